@@ -1,0 +1,1 @@
+//! Answers the protocol's research questions.

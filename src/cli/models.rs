@@ -1,0 +1,15 @@
+//! Commands that ask language models.
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use super::{Invocation, Outcome};
+
+#[derive(Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _invocation: &Invocation) -> Result<Outcome> {
+        match self {}
+    }
+}

@@ -1,0 +1,72 @@
+//! Prints a command's data on stdout, for a person or as JSON.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use anyhow::Result;
+use comfy_table::{CellAlignment, ContentArrangement, presets};
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::domain::table::{CellKind, Table};
+use crate::progress::printable;
+
+pub struct Output {
+    pub json: bool,
+}
+
+impl Output {
+    /// Prints `table` aligned, or under `--json` as an array of objects.
+    pub fn table(&self, table: &Table) -> Result<()> {
+        let object = |row: &Vec<Value>| table.columns.iter().cloned().zip(row.clone()).collect();
+        let objects: Vec<Map<String, Value>> = table.rows.iter().map(object).collect();
+        self.show(&objects, || aligned(table))
+    }
+
+    /// Prints `data` under `--json`, and otherwise the text that `describe` makes. That text may
+    /// hold `anstyle` styles, so whatever it quotes must have been through [`printable`].
+    pub fn show<T: Display>(
+        &self,
+        data: &impl Serialize,
+        describe: impl FnOnce() -> T,
+    ) -> Result<()> {
+        let text = if self.json {
+            serde_json::to_string_pretty(data)?
+        } else {
+            describe().to_string()
+        };
+        if !text.is_empty() {
+            writeln!(anstream::stdout().lock(), "{}", text.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// `table` as text that fits the terminal.
+pub fn aligned(table: &Table) -> String {
+    let mut text = comfy_table::Table::new();
+    text.load_style(presets::NOTHING)
+        .set_content_arrangement(ContentArrangement::Dynamic)
+        .set_header(table.columns.iter().map(|name| printable(name)))
+        .add_rows(table.rows.iter().map(|row| row.iter().map(cell_text)));
+    for (column, typed) in text.column_iter_mut().zip(table.typed_columns()) {
+        column.set_padding((0, 2));
+        if matches!(typed.kind, CellKind::Integer | CellKind::Number) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    text.trim_fmt()
+}
+
+fn cell_text(cell: &Value) -> String {
+    match cell {
+        Value::Null => String::new(),
+        Value::Bool(flag) => if *flag { "yes" } else { "no" }.to_owned(),
+        Value::Number(number) if number.is_f64() => {
+            format!("{:.3}", number.as_f64().unwrap_or_default())
+        }
+        Value::String(text) => printable(text).into_owned(),
+        Value::Array(cells) => cells.iter().map(cell_text).collect::<Vec<_>>().join(", "),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,15 @@
+//! Commands of the human round.
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use super::{Invocation, Outcome};
+
+#[derive(Subcommand)]
+pub enum Command {}
+
+impl Command {
+    pub fn run(self, _invocation: &Invocation) -> Result<Outcome> {
+        match self {}
+    }
+}

@@ -1,0 +1,75 @@
+//! Commands on a study as a whole.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Subcommand;
+
+use super::output::aligned;
+use super::{Invocation, Outcome};
+use crate::domain::table::Table;
+use crate::stages::pipeline;
+use crate::study::Study;
+use crate::study::template::Template;
+use crate::{progress, row};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Start a study
+    Init {
+        /// The folder to make it in
+        dir: PathBuf,
+        /// The protocol to start from
+        #[arg(long, default_value = "on-device-llm")]
+        template: Template,
+    },
+    /// Show where each stage stands, and the command that moves it on
+    Status,
+    /// Run every stale stage that needs neither a person nor the network
+    Run,
+    /// Write the study's site to site/index.html, after any stale stage
+    Report,
+}
+
+impl Command {
+    pub fn run(self, invocation: &Invocation) -> Result<Outcome> {
+        match self {
+            Self::Init { dir, template } => {
+                template.write(&dir)?;
+                progress::note(format!(
+                    "Started a study in {0}; its protocol is study.toml\n\
+                     Next: `stargazer -C {0} mine` or `stargazer -C {0} import FILE...`",
+                    dir.display()
+                ));
+            }
+            Self::Status => print_status(invocation, &invocation.study()?)?,
+            Self::Run => {
+                let (study, _lock) = invocation.study_for_writing()?;
+                pipeline::run(&study, false)?;
+                print_status(invocation, &study)?;
+            }
+            Self::Report => {
+                let (study, _lock) = invocation.study_for_writing()?;
+                pipeline::run(&study, true)?;
+            }
+        }
+        Ok(Outcome::Complete)
+    }
+}
+
+fn print_status(invocation: &Invocation, study: &Study) -> Result<()> {
+    let stages = pipeline::status(study)?;
+    invocation.output.show(&stages, || {
+        let rows = stages.iter().map(|status| {
+            let standing = &status.standing;
+            row![
+                status.number,
+                status.stage,
+                standing.state,
+                standing.detail,
+                standing.command
+            ]
+        });
+        aligned(&Table::new(["", "stage", "state", "detail", "next"], rows))
+    })
+}

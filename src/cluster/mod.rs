@@ -1,0 +1,1 @@
+//! Reduces, clusters and lays out vectors.

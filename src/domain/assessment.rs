@@ -1,0 +1,69 @@
+//! What the protocol's rules make of one issue. Every name here comes from the protocol.
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+use super::issue::Span;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assessment {
+    /// Why the criteria drop the issue; `None` when they keep it.
+    pub drop_reason: Option<String>,
+    /// One verdict per criterion, such as `cost` and `device`.
+    pub criteria: IndexMap<String, Verdict>,
+    /// One value per classifier, such as `cohort` and `resource_category`.
+    pub classes: IndexMap<String, Class>,
+    /// The values of each lexicon, such as `models` and `hardware`.
+    pub facts: IndexMap<String, Vec<Fact>>,
+    pub metrics: Vec<Metric>,
+    /// Which facts and metrics belong together.
+    pub runs: Vec<Run>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub passed: bool,
+    pub score: f64,
+    /// Whether the exclusion rules alone reject the issue, which the inverse filter asks.
+    pub excluded: bool,
+    pub evidence: Vec<Evidence>,
+}
+
+/// A rule that fired, and where.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Evidence {
+    pub rule: String,
+    pub weight: f64,
+    pub spans: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Class {
+    pub value: String,
+    pub evidence: Vec<Evidence>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact {
+    pub value: String,
+    /// Further properties, such as a model's `version` and `size_b`, or `bits_per_weight`.
+    pub details: IndexMap<String, serde_json::Value>,
+    pub spans: Vec<Span>,
+}
+
+/// A measured cost in its kind's canonical unit.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Metric {
+    pub kind: String,
+    pub value: f64,
+    pub span: Span,
+}
+
+/// Facts that the author ran together, with what was measured of that run.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Run {
+    /// For each lexicon, an index into its facts.
+    pub facts: IndexMap<String, usize>,
+    /// Indices into the metrics.
+    pub metrics: Vec<usize>,
+}

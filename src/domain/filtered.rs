@@ -1,0 +1,69 @@
+//! An issue with all that the filter stage knows of it, addressable by field name.
+
+use jiff::tz::TimeZone;
+
+use super::assessment::Assessment;
+use super::grid::GridMatch;
+use super::issue::{IssueHead, IssueId};
+
+/// The drop reason of an issue that no query hits, in a study whose frame is the grid.
+pub const OUTSIDE_GRID: &str = "outside-grid";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct FilteredIssue {
+    pub id: IssueId,
+    pub head: IssueHead,
+    pub comments_stored: u32,
+    pub grid: GridMatch,
+    pub assessment: Assessment,
+    /// Whether the issue lies in the protocol's frame.
+    pub in_frame: bool,
+}
+
+impl FilteredIssue {
+    pub fn retained(&self) -> bool {
+        self.drop_reason().is_none()
+    }
+
+    pub fn drop_reason(&self) -> Option<&str> {
+        if self.in_frame {
+            self.assessment.drop_reason.as_deref()
+        } else {
+            Some(OUTSIDE_GRID)
+        }
+    }
+
+    /// The values of a built-in field, a criterion, a classifier or a lexicon; `None` for a name
+    /// that is none of these. Strata and research questions name their fields this way.
+    pub fn values(&self, field: &str) -> Option<Vec<String>> {
+        let created = || {
+            self.head
+                .created_at
+                .map(|moment| TimeZone::UTC.to_datetime(moment))
+        };
+        let assessment = &self.assessment;
+        let value = match field {
+            "repo" => Some(self.head.key.repo.clone()),
+            "state" => self.head.state.map(|state| state.as_str().to_owned()),
+            "year" => created().map(|date| date.year().to_string()),
+            "quarter" => {
+                created().map(|date| format!("{}-Q{}", date.year(), (date.month() + 2) / 3))
+            }
+            "grid_hit" => Some(self.grid.is_hit().to_string()),
+            "retained" => Some(self.retained().to_string()),
+            "drop_reason" => self.drop_reason().map(str::to_owned),
+            "labels" => return Some(self.head.labels.clone()),
+            _ => {
+                if let Some(verdict) = assessment.criteria.get(field) {
+                    Some(verdict.passed.to_string())
+                } else if let Some(class) = assessment.classes.get(field) {
+                    Some(class.value.clone())
+                } else {
+                    let facts = assessment.facts.get(field)?;
+                    return Some(facts.iter().map(|fact| fact.value.clone()).collect());
+                }
+            }
+        };
+        Some(value.into_iter().collect())
+    }
+}

@@ -1,0 +1,74 @@
+//! The protocol: everything that `study.toml` and the files beside it decide.
+
+pub mod analysis;
+pub mod cluster;
+pub mod date;
+pub mod filter;
+pub mod labels;
+pub mod llm;
+pub mod mining;
+pub mod repositories;
+pub mod site;
+pub mod vocabulary;
+
+use serde::{Deserialize, Serialize};
+
+/// The version of the study folder's format that this release writes.
+pub const FORMAT: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Protocol {
+    pub format: u32,
+    pub title: String,
+    #[serde(default)]
+    pub summary: String,
+    /// Marks every page and export of the study as made of invented data.
+    #[serde(default)]
+    pub fictional: bool,
+    #[serde(default)]
+    pub frame: Frame,
+    #[serde(default)]
+    pub analysis: analysis::Analysis,
+    #[serde(default)]
+    pub repositories: repositories::Repositories,
+    #[serde(default)]
+    pub mining: mining::Mining,
+    #[serde(default)]
+    pub vocabulary: vocabulary::Vocabulary,
+    #[serde(default)]
+    pub filter: filter::Filter,
+    #[serde(default)]
+    pub labels: labels::Labels,
+    #[serde(default)]
+    pub llm: llm::Llm,
+    #[serde(default)]
+    pub cluster: cluster::Cluster,
+    #[serde(default)]
+    pub site: site::Site,
+    #[serde(default)]
+    pub references: Vec<Reference>,
+}
+
+/// Which issues the filter may keep.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Frame {
+    /// Every issue in the corpus.
+    #[default]
+    Mirror,
+    /// Only those that a query hits.
+    Grid,
+}
+
+/// An entry of the bibliography, which terms cite by its `id`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Reference {
+    pub id: String,
+    pub citation: String,
+    pub url: Option<String>,
+    /// What the work contributes to the study.
+    #[serde(default)]
+    pub role: String,
+}

@@ -1,0 +1,1 @@
+//! Labelling rounds, their items and their labels.

@@ -1,0 +1,1 @@
+//! Extracts facts and measurements from an issue.

@@ -1,0 +1,1 @@
+//! Applies the protocol's criteria to an issue.

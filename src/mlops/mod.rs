@@ -1,0 +1,1 @@
+//! Detects MLOps and LLMOps tools.

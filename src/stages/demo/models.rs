@@ -1,0 +1,9 @@
+//! The demo's pre-screen and audit.
+
+use anyhow::Result;
+
+use crate::study::Study;
+
+pub fn add(_study: &Study) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Why one issue was kept or dropped.

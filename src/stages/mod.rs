@@ -1,0 +1,20 @@
+//! One module per stage: it reads the study, applies the methods and writes the result back.
+
+pub mod adjudicate;
+pub mod agree;
+pub mod analyze;
+pub mod audit;
+pub mod cluster;
+pub mod demo;
+pub mod explain;
+pub mod filter;
+pub mod grid;
+pub mod labels;
+pub mod mine;
+pub mod package;
+pub mod pipeline;
+pub mod prescreen;
+pub mod pretest;
+pub mod report;
+pub mod repos;
+pub mod sample;

@@ -1,0 +1,1 @@
+//! The pre-test of a query.

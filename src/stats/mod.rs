@@ -1,0 +1,8 @@
+//! Statistics: pure functions of their inputs and a seed.
+
+pub mod agreement;
+pub mod comparison;
+pub mod interval;
+pub mod prediction_powered;
+pub mod sampling;
+pub mod stratified;

@@ -1,0 +1,1 @@
+//! Shares and ratios from a stratified sample.

@@ -1,0 +1,81 @@
+//! Stores what the filter makes of each issue, and reads it back beside the grid's matches.
+
+use anyhow::Result;
+use rusqlite::{Row, params};
+
+use super::Study;
+use super::corpus::Corpus;
+use super::issues::{HEAD_COLUMN_COUNT, HEAD_COLUMNS, HEAD_TABLES, read_head};
+use crate::domain::assessment::Assessment;
+use crate::domain::filtered::FilteredIssue;
+use crate::domain::grid::GridMatch;
+use crate::domain::issue::IssueId;
+use crate::domain::protocol::Frame;
+
+impl Corpus {
+    pub fn save_assessment(&self, id: IssueId, assessment: &Assessment) -> Result<()> {
+        let mut insert = self
+            .db
+            .prepare_cached("INSERT OR REPLACE INTO assessments VALUES (?, ?, ?)")?;
+        insert.execute(params![
+            id.0,
+            assessment.drop_reason,
+            serde_json::to_string(assessment)?
+        ])?;
+        Ok(())
+    }
+}
+
+impl Study {
+    /// Visits every issue by repository and number, an order that import order does not change.
+    /// The filter stage must be current.
+    pub fn for_each_filtered(
+        &self,
+        mut visit: impl FnMut(FilteredIssue) -> Result<()>,
+    ) -> Result<()> {
+        let mut select = self
+            .corpus()?
+            .db
+            .prepare(&select_filtered("ORDER BY name, number"))?;
+        let mut rows = select.query([])?;
+        while let Some(row) = rows.next()? {
+            visit(read_filtered(row, self.protocol.frame)?)?;
+        }
+        Ok(())
+    }
+
+    pub fn filtered_issue(&self, id: IssueId) -> Result<FilteredIssue> {
+        let mut select = self
+            .corpus()?
+            .db
+            .prepare_cached(&select_filtered("WHERE issues.id = ?"))?;
+        select.query_row([id.0], |row| Ok(read_filtered(row, self.protocol.frame)))?
+    }
+}
+
+fn select_filtered(tail: &str) -> String {
+    format!(
+        "SELECT {HEAD_COLUMNS}, assessments.json, grid_matches.json FROM {HEAD_TABLES}
+         JOIN assessments ON assessments.issue = issues.id
+         LEFT JOIN grid_matches ON grid_matches.issue = issues.id {tail}"
+    )
+}
+
+fn read_filtered(row: &Row, frame: Frame) -> Result<FilteredIssue> {
+    let (id, head, comments_stored) = read_head(row)?;
+    let assessment = serde_json::from_str(row.get_ref(HEAD_COLUMN_COUNT)?.as_str()?)?;
+    let grid = row.get_ref(HEAD_COLUMN_COUNT + 1)?.as_str_or_null()?;
+    let grid: GridMatch = grid
+        .map(serde_json::from_str)
+        .transpose()?
+        .unwrap_or_default();
+    let in_frame = frame == Frame::Mirror || grid.is_hit();
+    Ok(FilteredIssue {
+        id,
+        head,
+        comments_stored,
+        grid,
+        assessment,
+        in_frame,
+    })
+}

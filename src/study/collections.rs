@@ -1,0 +1,1 @@
+//! Screenings, mining logs and named collections.

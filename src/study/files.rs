@@ -1,0 +1,193 @@
+//! Reads and writes the study's own files. A write either happens whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{BufWriter, Read, Seek, SeekFrom, Write};
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::formats::input;
+
+/// The largest protocol file or codebook that is read.
+const MAX_TEXT_BYTES: u64 = 16 << 20;
+
+/// Reads a file that people edit.
+pub fn read_text(path: &Path) -> Result<String> {
+    let mut text = String::new();
+    input::text(input::open(path)?)
+        .take(MAX_TEXT_BYTES + 1)
+        .read_to_string(&mut text)
+        .with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
+    let (name, limit) = (path.display(), MAX_TEXT_BYTES >> 20);
+    ensure!(
+        text.len() as u64 <= MAX_TEXT_BYTES,
+        "{name} is over the limit of {limit} MiB"
+    );
+    Ok(text)
+}
+
+/// Reads a TOML file; an error shows the line at fault.
+pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    toml::from_str(&read_text(path)?).map_err(|error| {
+        anyhow!(
+            "cannot read {}: {}",
+            path.display(),
+            error.to_string().trim_end()
+        )
+    })
+}
+
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    let bytes = fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+    serde_json::from_slice(&bytes)
+        .with_context(|| format!("{} is damaged; restore it from git", path.display()))
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    replace(path, |file| {
+        serde_json::to_writer_pretty(&mut *file, value)?;
+        Ok(writeln!(file)?)
+    })
+}
+
+pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<()> {
+    replace(path, |file| Ok(file.write_all(content.as_ref())?))
+}
+
+/// Lets `fill` write a temporary file, then puts it in the place of `path`.
+pub fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+    let attempt = || -> Result<()> {
+        let builder = tempfile::Builder::new();
+        let temporary = builder.make_in(create_parent(path)?, |path| File::create_new(path))?;
+        let mut file = BufWriter::with_capacity(1 << 16, temporary.as_file());
+        fill(&mut file)?;
+        file.into_inner()
+            .map_err(|error| error.into_error())?
+            .sync_data()?;
+        temporary.persist(path).map_err(|failure| failure.error)?;
+        Ok(())
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Appends one JSON line per record, and returns once they are on disk. A last line that a crash
+/// left unfinished is closed first, so that it cannot swallow the next record.
+pub fn append_lines<T: Serialize>(path: &Path, records: &[T]) -> Result<()> {
+    let attempt = || -> Result<()> {
+        create_parent(path)?;
+        let mut file = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)?;
+        file.lock()?;
+        let mut last = [b'\n'];
+        if file.metadata()?.len() > 0 {
+            file.seek(SeekFrom::End(-1))?;
+            file.read_exact(&mut last)?;
+        }
+        let mut lines = if last == [b'\n'] {
+            Vec::new()
+        } else {
+            vec![b'\n']
+        };
+        for record in records {
+            serde_json::to_writer(&mut lines, record)?;
+            lines.push(b'\n');
+        }
+        file.write_all(&lines)?;
+        Ok(file.sync_data()?)
+    };
+    attempt().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Reads a file of [`append_lines`]; a missing file is empty. A line that stops short was never
+/// acknowledged and is passed over. Any other damage is an error.
+pub fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+        other => other.with_context(|| format!("cannot read {}", path.display()))?,
+    };
+    let mut records = Vec::new();
+    for (index, line) in bytes.split(|&byte| byte == b'\n').enumerate() {
+        match serde_json::from_slice(line.trim_ascii()) {
+            Ok(record) => records.push(record),
+            Err(error) if error.is_eof() => {}
+            Err(error) => {
+                let place = format!("{}:{}", path.display(), index + 1);
+                return Err(error).context(format!("{place} is damaged; restore it from git"));
+            }
+        }
+    }
+    Ok(records)
+}
+
+/// `root/name`, where `name` comes from a study's files and must not lead out of the study.
+pub fn within(root: &Path, name: &str) -> Result<PathBuf> {
+    let inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);
+    ensure!(
+        Path::new(name).components().all(inside),
+        "{name:?} lies outside the study; move the file into the study's folder"
+    );
+    Ok(root.join(name))
+}
+
+/// Checks a name that becomes a file or a folder, such as that of a round, a rater or a collection.
+pub fn check_name(what: &str, name: &str) -> Result<()> {
+    ensure!(
+        name.starts_with(char::is_alphanumeric)
+            && name.len() <= 100
+            && name
+                .chars()
+                .all(|c| c.is_alphanumeric() || "-_.".contains(c)),
+        "{name:?} cannot name a {what}; use up to 100 letters, digits, `-`, `_` and `.`, \
+         starting with a letter or digit"
+    );
+    Ok(())
+}
+
+fn create_parent(path: &Path) -> Result<&Path> {
+    let parent = path
+        .parent()
+        .filter(|p| !p.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    fs::create_dir_all(parent)?;
+    Ok(parent)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_torn_anywhere_costs_no_other_record() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log.jsonl");
+        let record = serde_json::json!({"note": "não \"sei\"", "kept": true, "weight": -1.5});
+        let line = record.to_string();
+        for cut in 0..line.len() {
+            fs::write(
+                &path,
+                [line.as_bytes(), b"\n", &line.as_bytes()[..cut]].concat(),
+            )
+            .unwrap();
+            append_lines(&path, &[&record]).unwrap();
+            assert_eq!(
+                read_lines::<serde_json::Value>(&path).unwrap(),
+                [record.clone(), record.clone()]
+            );
+        }
+    }
+
+    #[test]
+    fn a_failed_write_leaves_the_earlier_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("result");
+        write(&path, "earlier").unwrap();
+        assert!(replace(&path, |_| anyhow::bail!("interrupted")).is_err());
+        assert_eq!(read_text(&path).unwrap(), "earlier");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+}

@@ -1,0 +1,300 @@
+//! Stores issues in the corpus and reads them back.
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use rayon::prelude::*;
+use rusqlite::types::Type;
+use rusqlite::{OptionalExtension, Row, params};
+
+use super::corpus::{Corpus, Revision};
+use crate::domain::issue::{Comment, Issue, IssueHead, IssueId, IssueKey, IssueState};
+use crate::progress::Progress;
+use crate::redact::Redacted;
+
+/// The columns that [`read_head`] takes, from `issues JOIN repositories`.
+pub(super) const HEAD_COLUMNS: &str = "issues.id, name, number, origin, title, state, author, \
+    labels, created_at, updated_at, closed_at, deleted_at, comment_total, comments_stored";
+pub(super) const HEAD_COLUMN_COUNT: usize = 14;
+pub(super) const HEAD_TABLES: &str =
+    "issues JOIN repositories ON repositories.id = issues.repository";
+
+/// How much text is read ahead while the cores work on the batch before it.
+const BATCH_BYTES: usize = 4 << 20;
+
+/// What storing an issue did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stored {
+    Added,
+    Updated,
+    Unchanged,
+}
+
+impl Corpus {
+    /// Stores a copy of unknown age and completeness; see [`Issue::merged_with`].
+    pub fn merge_issue(&self, issue: Redacted) -> Result<Stored> {
+        self.store(issue.into_issue(), Issue::merged_with)
+    }
+
+    /// Stores the issue as GitHub has it now, comments and all.
+    pub fn replace_issue(&self, issue: Redacted) -> Result<Stored> {
+        self.store(issue.into_issue(), |_, fresh| fresh)
+    }
+
+    pub fn issue_count(&self) -> Result<usize> {
+        self.count("SELECT count(*) FROM issues")
+    }
+
+    /// The repositories that have issues in the corpus.
+    pub fn repository_count(&self) -> Result<usize> {
+        self.count(
+            "SELECT count(*) FROM repositories
+             WHERE EXISTS (SELECT 1 FROM issues WHERE repository = repositories.id)",
+        )
+    }
+
+    /// Finds an issue under any name that its repository has had.
+    pub fn locate(&self, key: &IssueKey) -> Result<Option<IssueId>> {
+        let mut find = self.db.prepare_cached(
+            "SELECT id FROM issues JOIN repository_names USING (repository)
+             WHERE name = ? AND number = ?",
+        )?;
+        Ok(find
+            .query_row(params![key.repo, key.number], |row| row.get(0))
+            .optional()?
+            .map(IssueId))
+    }
+
+    pub fn issue(&self, id: IssueId) -> Result<Issue> {
+        let mut select = self.db.prepare_cached(&select_issues("issues.id = ?"))?;
+        let mut rows = select.query([id.0])?;
+        Ok(self
+            .read_issue(rows.next()?.context("an issue has left the corpus")?)?
+            .1)
+    }
+
+    /// Applies `map`, on all cores, to each issue changed after `since`, and hands the results to
+    /// `sink` in the order of their ids. Memory stays bounded. `sink` may write to other tables.
+    pub fn map_issues<T: Send>(
+        &self,
+        task: &str,
+        since: Revision,
+        map: impl Fn(&Issue) -> T + Sync,
+        mut sink: impl FnMut(IssueId, T) -> Result<()>,
+    ) -> Result<()> {
+        let total = self.count(&format!(
+            "SELECT count(*) FROM issues WHERE revision > {}",
+            since.0
+        ))?;
+        let progress = Progress::new(task, total as u64);
+        let mut select = self
+            .db
+            .prepare(&select_issues("revision > ? ORDER BY issues.id"))?;
+        let mut rows = select.query([since.0])?;
+        let (mut batch, mut finished) = (Vec::<(IssueId, Issue)>::new(), Vec::new());
+        loop {
+            let (mut mapped, mut next) = (Vec::new(), Vec::new());
+            rayon::in_place_scope(|scope| -> Result<()> {
+                scope.spawn(|_| {
+                    let issues = batch.into_par_iter().with_max_len(16);
+                    mapped = issues.map(|(id, issue)| (id, map(&issue))).collect();
+                });
+                progress.advance(finished.len() as u64);
+                finished
+                    .drain(..)
+                    .try_for_each(|(id, value)| sink(id, value))?;
+                let mut bytes = 0;
+                while bytes < BATCH_BYTES
+                    && let Some(row) = rows.next()?
+                {
+                    let (id, issue) = self.read_issue(row)?;
+                    bytes += issue
+                        .texts()
+                        .map(|(_, text)| 512 + text.len())
+                        .sum::<usize>();
+                    next.push((id, issue));
+                }
+                Ok(())
+            })?;
+            if next.is_empty() && mapped.is_empty() {
+                return Ok(());
+            }
+            (batch, finished) = (next, mapped);
+        }
+    }
+
+    pub(super) fn count(&self, query: &str) -> Result<usize> {
+        Ok(self.db.query_row(query, [], |row| row.get::<_, u32>(0))? as usize)
+    }
+
+    /// The row of the repository that has or had `name`, made if there is none.
+    pub(super) fn repository_row(&self, name: &str, origin: &str) -> Result<i64> {
+        let mut find = self
+            .db
+            .prepare_cached("SELECT repository FROM repository_names WHERE name = ?")?;
+        if let Some(id) = find.query_row([name], |row| row.get(0)).optional()? {
+            return Ok(id);
+        }
+        self.db.execute(
+            "INSERT INTO repositories (name, origin) VALUES (?, ?)",
+            [name, origin],
+        )?;
+        let id = self.db.last_insert_rowid();
+        self.db.execute(
+            "INSERT INTO repository_names VALUES (?, ?)",
+            params![name, id],
+        )?;
+        Ok(id)
+    }
+
+    fn store(
+        &self,
+        mut issue: Issue,
+        combine: impl FnOnce(Issue, Issue) -> Issue,
+    ) -> Result<Stored> {
+        issue.head.comment_total = issue.head.comment_total.max(issue.comments.len() as u32);
+        self.transaction(|| {
+            let Some(id) = self.locate(&issue.head.key)? else {
+                self.write_issue(None, &issue)?;
+                return Ok(Stored::Added);
+            };
+            let stored = self.issue(id)?;
+            issue.head.key.clone_from(&stored.head.key);
+            issue.head.origin.clone_from(&stored.head.origin);
+            let issue = combine(stored.clone(), issue);
+            if issue == stored {
+                return Ok(Stored::Unchanged);
+            }
+            self.db
+                .prepare_cached("DELETE FROM comments WHERE issue = ?")?
+                .execute([id.0])?;
+            self.write_issue(Some(id), &issue)?;
+            Ok(Stored::Updated)
+        })
+    }
+
+    fn write_issue(&self, id: Option<IssueId>, issue: &Issue) -> Result<()> {
+        let head = &issue.head;
+        let text = |moment: Option<Timestamp>| moment.map(|moment| moment.to_string());
+        let mut write_head = self.db.prepare_cached(match id {
+            None => "INSERT INTO issues VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            Some(_) => {
+                "UPDATE issues SET title = ?4, state = ?5, author = ?6, labels = ?7, created_at = ?8,
+                     updated_at = ?9, closed_at = ?10, deleted_at = ?11, comment_total = ?12,
+                     comments_stored = ?13, revision = ?14
+                 WHERE id = ?1"
+            }
+        })?;
+        write_head.execute(params![
+            id.map(|id| id.0),
+            self.repository_row(&head.key.repo, &head.origin)?,
+            head.key.number,
+            head.title,
+            head.state.map(IssueState::as_str),
+            head.author,
+            serde_json::to_string(&head.labels)?,
+            text(head.created_at),
+            text(head.updated_at),
+            text(head.closed_at),
+            text(head.deleted_at),
+            head.comment_total,
+            issue.comments.len() as u32,
+            self.next_revision()?.0,
+        ])?;
+        let id = id.map_or_else(|| self.db.last_insert_rowid(), |id| id.0);
+        let mut write_body = self
+            .db
+            .prepare_cached("INSERT OR REPLACE INTO bodies VALUES (?, ?)")?;
+        write_body.execute(params![id, issue.body])?;
+        let mut write_comment = self
+            .db
+            .prepare_cached("INSERT INTO comments VALUES (?, ?, ?, ?, ?, ?)")?;
+        for (position, comment) in (1_u32..).zip(&issue.comments) {
+            let Comment {
+                github_id,
+                author,
+                created_at,
+                body,
+            } = comment;
+            write_comment.execute(params![
+                id,
+                position,
+                github_id,
+                author,
+                text(*created_at),
+                body
+            ])?;
+        }
+        Ok(())
+    }
+
+    fn read_issue(&self, row: &Row) -> Result<(IssueId, Issue)> {
+        let (id, head, comments_stored) = read_head(row)?;
+        let mut comments = Vec::new();
+        if comments_stored > 0 {
+            let mut select = self.db.prepare_cached(
+                "SELECT github_id, author, created_at, body FROM comments
+                 WHERE issue = ? ORDER BY position",
+            )?;
+            let rows = select.query_map([id.0], |row| {
+                let (github_id, author, body) = (row.get(0)?, row.get(1)?, row.get(3)?);
+                Ok(Comment {
+                    github_id,
+                    author,
+                    created_at: read_time(row, 2)?,
+                    body,
+                })
+            })?;
+            comments = rows.collect::<Result<_, _>>()?;
+        }
+        Ok((
+            id,
+            Issue {
+                head,
+                body: row.get(HEAD_COLUMN_COUNT)?,
+                comments,
+            },
+        ))
+    }
+}
+
+/// An issue's id, its head and the number of its stored comments, from [`HEAD_COLUMNS`].
+pub(super) fn read_head(row: &Row) -> Result<(IssueId, IssueHead, u32)> {
+    let head = IssueHead {
+        key: IssueKey {
+            repo: row.get(1)?,
+            number: row.get(2)?,
+        },
+        origin: row.get(3)?,
+        title: row.get(4)?,
+        state: row
+            .get_ref(5)?
+            .as_str_or_null()?
+            .and_then(IssueState::parse),
+        author: row.get(6)?,
+        labels: serde_json::from_str(row.get_ref(7)?.as_str()?)?,
+        created_at: read_time(row, 8)?,
+        updated_at: read_time(row, 9)?,
+        closed_at: read_time(row, 10)?,
+        deleted_at: read_time(row, 11)?,
+        comment_total: row.get(12)?,
+    };
+    Ok((IssueId(row.get(0)?), head, row.get(13)?))
+}
+
+fn read_time(row: &Row, column: usize) -> rusqlite::Result<Option<Timestamp>> {
+    let parsed = row
+        .get_ref(column)?
+        .as_str_or_null()?
+        .map(str::parse::<Timestamp>)
+        .transpose();
+    parsed.map_err(|error| {
+        rusqlite::Error::FromSqlConversionFailure(column, Type::Text, error.into())
+    })
+}
+
+fn select_issues(condition: &str) -> String {
+    format!(
+        "SELECT {HEAD_COLUMNS}, body FROM {HEAD_TABLES} JOIN bodies ON bodies.issue = issues.id
+         WHERE {condition}"
+    )
+}

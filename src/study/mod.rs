@@ -1,0 +1,131 @@
+//! A study on disk: its protocol, its committed files and its corpus.
+
+pub mod assessments;
+pub mod collections;
+pub mod corpus;
+pub mod files;
+pub mod grid_matches;
+pub mod issues;
+pub mod model_replies;
+pub mod repositories;
+pub mod rounds;
+pub mod template;
+pub mod vectors;
+
+use std::cell::OnceCell;
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Deserialize;
+
+use crate::domain::protocol::{FORMAT, Protocol};
+use crate::progress;
+use corpus::Corpus;
+
+pub const PROTOCOL_FILE: &str = "study.toml";
+pub const CODEBOOK_FILE: &str = "codebook.md";
+pub const CORPUS_FILE: &str = "corpus.db";
+const LOCK_FILE: &str = ".lock";
+
+pub struct Study {
+    pub root: PathBuf,
+    pub protocol: Protocol,
+    corpus: OnceCell<Corpus>,
+}
+
+/// Keeps other writing commands waiting until it is dropped or the process ends.
+#[must_use]
+pub struct WriteLock {
+    _file: File,
+}
+
+impl Study {
+    /// Opens the study in `folder`, or without one the nearest at or above the working folder.
+    pub fn find(folder: Option<&Path>) -> Result<Self> {
+        if let Some(folder) = folder {
+            return Self::open(folder);
+        }
+        let here = std::env::current_dir().context("cannot read the working folder")?;
+        match here
+            .ancestors()
+            .find(|folder| folder.join(PROTOCOL_FILE).is_file())
+        {
+            Some(root) => Self::open(root),
+            None => bail!(
+                "no {PROTOCOL_FILE} in {} or above it; name a study with `-C DIR`, or start one \
+                 with `stargazer init DIR`",
+                here.display()
+            ),
+        }
+    }
+
+    pub fn open(root: &Path) -> Result<Self> {
+        let path = root.join(PROTOCOL_FILE);
+        ensure!(
+            path.is_file(),
+            "{0} is not a study, as it has no {PROTOCOL_FILE}; start one with `stargazer init {0}`",
+            root.display()
+        );
+        check_format(&path)?;
+        let mut protocol: Protocol = files::read_toml(&path)?;
+        for name in protocol.filter.include.clone() {
+            let included = files::read_toml(&files::within(root, &name)?)?;
+            protocol
+                .filter
+                .absorb(included)
+                .with_context(|| format!("cannot use {name}"))?;
+        }
+        Ok(Self {
+            root: root.to_owned(),
+            protocol,
+            corpus: OnceCell::new(),
+        })
+    }
+
+    /// The corpus, opened on first use and created if the study has none.
+    pub fn corpus(&self) -> Result<&Corpus> {
+        if let Some(corpus) = self.corpus.get() {
+            return Ok(corpus);
+        }
+        let corpus = Corpus::open(&self.root.join(CORPUS_FILE))?;
+        Ok(self.corpus.get_or_init(|| corpus))
+    }
+
+    /// The text that annotators and models both read.
+    pub fn codebook(&self) -> Result<String> {
+        files::read_text(&self.root.join(CODEBOOK_FILE))
+    }
+
+    /// Waits until no other command is writing to the study.
+    pub fn lock(&self) -> Result<WriteLock> {
+        let path = self.root.join(LOCK_FILE);
+        let failed = || format!("cannot lock {} for writing", path.display());
+        let file = File::create(&path).with_context(failed)?;
+        match file.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::WouldBlock) => {
+                progress::note("Waiting for another stargazer command to finish with this study");
+                file.lock().with_context(failed)?;
+            }
+            Err(TryLockError::Error(error)) => return Err(error).with_context(failed),
+        }
+        Ok(WriteLock { _file: file })
+    }
+}
+
+/// Reads the format alone, so that a newer study is not reported as a list of unknown keys.
+fn check_format(path: &Path) -> Result<()> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        format: u32,
+    }
+    let Versioned { format } = files::read_toml(path)?;
+    ensure!(
+        format <= FORMAT,
+        "{} is in study format {format}, and this Stargazer reads up to format {FORMAT}; \
+         install a newer Stargazer",
+        path.display()
+    );
+    Ok(())
+}

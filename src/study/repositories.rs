@@ -1,0 +1,1 @@
+//! The corpus's repositories and how far each is mined.

@@ -1,0 +1,101 @@
+//! The studies that `init` can start from.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use super::{CODEBOOK_FILE, PROTOCOL_FILE, files};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Template {
+    /// What it costs to run LLMs on phones, boards and laptops
+    OnDeviceLlm,
+    /// Any other subject: a commented protocol to fill in
+    Blank,
+}
+
+/// A template's `study.toml`, which is kept as one file per section.
+macro_rules! protocol {
+    ($template:literal) => {
+        protocol!($template: "head" "analysis" "repositories" "mining" "filter" "labels" "llm"
+            "cluster" "site" "vocabulary" "references")
+    };
+    ($template:literal: $($section:literal)*) => {
+        concat!($(include_str!(concat!("../../templates/", $template, "/protocol/", $section, ".toml")), "\n"),*)
+    };
+}
+
+const GITIGNORE: &str = "/corpus.db\n/corpus.db-journal\n/.lock\n.tmp*\n";
+
+/// Appended files merge by keeping both sides' lines, and no checkout changes a line end.
+const GITATTRIBUTES: &str = "* -text\n*.jsonl merge=union\n";
+
+impl Template {
+    /// The files of a new study, `study.toml` last: a folder is a study only once it is whole.
+    pub fn files(self) -> Vec<(&'static str, &'static str)> {
+        let own: &[_] = match self {
+            Self::OnDeviceLlm => &[
+                (
+                    CODEBOOK_FILE,
+                    include_str!("../../templates/on-device-llm/codebook.md"),
+                ),
+                (
+                    "rules.toml",
+                    include_str!("../../templates/on-device-llm/rules.toml"),
+                ),
+                (
+                    "lexicons.toml",
+                    include_str!("../../templates/on-device-llm/lexicons.toml"),
+                ),
+                (PROTOCOL_FILE, protocol!("on-device-llm")),
+            ],
+            Self::Blank => &[
+                (
+                    CODEBOOK_FILE,
+                    include_str!("../../templates/blank/codebook.md"),
+                ),
+                (PROTOCOL_FILE, protocol!("blank")),
+            ],
+        };
+        [
+            &[(".gitignore", GITIGNORE), (".gitattributes", GITATTRIBUTES)],
+            own,
+        ]
+        .concat()
+    }
+
+    /// Writes a new study. No file is overwritten: git's two files gain the lines that they lack.
+    pub fn write(self, root: &Path) -> Result<()> {
+        let (for_git, own): (Vec<_>, Vec<_>) = self
+            .files()
+            .into_iter()
+            .partition(|(name, _)| name.starts_with(".git"));
+        for (name, content) in own.iter().rev() {
+            let path = root.join(name);
+            ensure!(
+                !path.exists() || (*name != PROTOCOL_FILE && files::read_text(&path)? == *content),
+                "cannot start a study in {}: it already holds {name}; choose another folder",
+                root.display()
+            );
+        }
+        for (name, content) in for_git {
+            let path = root.join(name);
+            let present = if path.exists() {
+                files::read_text(&path)?
+            } else {
+                String::new()
+            };
+            let missing = content
+                .lines()
+                .filter(|line| !present.lines().any(|held| held == *line));
+            let lines: String = present
+                .lines()
+                .chain(missing)
+                .flat_map(|line| [line, "\n"])
+                .collect();
+            files::write(&path, lines)?;
+        }
+        own.iter()
+            .try_for_each(|(name, content)| files::write(&root.join(name), content))
+    }
+}

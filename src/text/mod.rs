@@ -1,0 +1,1 @@
+//! Reads the structure of an issue's text.
