@@ -1,1 +1,297 @@
-//! Labelling rounds on disk.
+//! `rounds/NAME/`: a frozen sample, and one append-only file for each rater and adjudicator.
+//! Nothing here opens the corpus, so a clone of the study is enough.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use jiff::{SignedDuration, Timestamp};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{CODEBOOK_FILE, Study, files};
+use crate::domain::fingerprint::Fingerprint;
+use crate::domain::rater::{Rater, RaterKind};
+use crate::domain::round::decision::Decision;
+use crate::domain::round::label::{Label, RaterLabels, Values};
+use crate::domain::round::{ItemKind, ItemText, Round};
+
+pub const ROUNDS_FOLDER: &str = "rounds";
+const ROUND_FILE: &str = "round.json";
+const TEXTS_FILE: &str = "items.jsonl";
+const QUEUE_FILE: &str = "queue.json";
+const LABELS_FOLDER: &str = "labels";
+const ADJUDICATIONS_FOLDER: &str = "adjudications";
+
+impl Study {
+    pub fn round_folder(&self, name: &str) -> PathBuf {
+        self.root.join(ROUNDS_FOLDER).join(name)
+    }
+
+    /// In alphabetical order.
+    pub fn round_names(&self) -> Result<Vec<String>> {
+        let folders = entries(&self.root.join(ROUNDS_FOLDER))?.into_iter();
+        Ok(folders
+            .filter(|folder| folder.join(ROUND_FILE).is_file())
+            .filter_map(|folder| Some(folder.file_name()?.to_str()?.to_owned()))
+            .collect())
+    }
+
+    /// Every round, oldest first.
+    pub fn rounds(&self) -> Result<Vec<Round>> {
+        let names = self.round_names()?;
+        let mut rounds: Vec<Round> = names.iter().map(|name| self.round(name)).try_collect()?;
+        rounds.sort_by_key(|round| round.drawn_at);
+        Ok(rounds)
+    }
+
+    pub fn round(&self, name: &str) -> Result<Round> {
+        files::check_name("round", name)?;
+        let path = self.round_folder(name).join(ROUND_FILE);
+        if !path.is_file() {
+            let names = self.round_names()?.join(", ");
+            ensure!(
+                !names.is_empty(),
+                "the study has no rounds yet; draw this one with `stargazer sample {name}`"
+            );
+            bail!("the study has no round named {name}; its rounds are {names}");
+        }
+        let mut round: Round = files::read_json(&path)?;
+        ensure!(
+            (round.items.iter()).all(|item| item.stratum < round.strata.len()),
+            "{} is damaged; restore it from git",
+            path.display()
+        );
+        round.name = name.to_owned();
+        Ok(round)
+    }
+
+    /// Fails if `name` cannot be a new round's.
+    pub fn check_new_round(&self, name: &str) -> Result<()> {
+        files::check_name("round", name)?;
+        let taken = |held: &String| held.to_lowercase() == name.to_lowercase();
+        ensure!(
+            !self.round_names()?.iter().any(taken),
+            "the round {name} exists, and a drawn round never changes; choose another name"
+        );
+        ensure!(
+            self.logs(name, LABELS_FOLDER)?.is_empty(),
+            "{} holds the labels of another sample; choose another name",
+            self.round_folder(name).display()
+        );
+        Ok(())
+    }
+
+    /// Freezes a round. Its design is written last: a folder is a round only once it is whole.
+    pub fn save_round(&self, round: &Round, texts: &[ItemText], codebook: &str) -> Result<()> {
+        self.check_new_round(&round.name)?;
+        let folder = self.round_folder(&round.name);
+        files::replace(&folder.join(TEXTS_FILE), |file| {
+            texts.iter().try_for_each(|text| {
+                serde_json::to_writer(&mut *file, text)?;
+                Ok(writeln!(file)?)
+            })
+        })?;
+        files::write(&folder.join(CODEBOOK_FILE), codebook)?;
+        files::write_json(&folder.join(ROUND_FILE), round)
+    }
+
+    /// The frozen text of each item, in the order of `round.items`.
+    pub fn round_texts(&self, round: &Round) -> Result<Vec<ItemText>> {
+        let path = self.round_folder(&round.name).join(TEXTS_FILE);
+        let texts: Vec<ItemText> = files::read_lines(&path)?;
+        ensure!(
+            (texts.iter().map(|text| &text.id)).eq(round.items.iter().map(|item| &item.id)),
+            "{} does not hold the round's items; restore it from git",
+            path.display()
+        );
+        Ok(texts)
+    }
+
+    /// The parts of the codebook that concern the round, as they were at the draw.
+    pub fn round_codebook(&self, round: &Round) -> Result<String> {
+        files::read_text(&self.round_folder(&round.name).join(CODEBOOK_FILE))
+    }
+
+    /// The labels of every rater, of any kind, by name.
+    pub fn round_labels(&self, round: &Round) -> Result<Vec<RaterLabels>> {
+        self.logs(&round.name, LABELS_FOLDER)
+    }
+
+    /// One rater's labels. No other rater's file is opened.
+    pub fn rater_labels(&self, round: &Round, name: &str) -> Result<Option<RaterLabels>> {
+        read_log(&self.log_path(round, LABELS_FOLDER, name)?)
+    }
+
+    /// Appends labels, each an item's id with values from `Schema::read`, and returns once they are
+    /// on disk. An item's later label corrects its earlier one.
+    pub fn append_labels(
+        &self,
+        round: &Round,
+        rater: &Rater,
+        labels: Vec<(String, Values)>,
+    ) -> Result<()> {
+        self.append(round, LABELS_FOLDER, rater, labels, None)
+    }
+
+    pub fn adjudications(&self, round: &Round) -> Result<Vec<RaterLabels>> {
+        self.logs(&round.name, ADJUDICATIONS_FOLDER)
+    }
+
+    pub fn append_adjudication(
+        &self,
+        round: &Round,
+        adjudicator: &Rater,
+        decision: (String, Values),
+        reason: &str,
+    ) -> Result<()> {
+        ensure!(
+            adjudicator.kind == RaterKind::Human,
+            "only a person can adjudicate"
+        );
+        let reason = Some(reason.trim()).filter(|reason| !reason.is_empty());
+        ensure!(reason.is_some(), "a decision needs its reason");
+        self.append(
+            round,
+            ADJUDICATIONS_FOLDER,
+            adjudicator,
+            vec![decision],
+            reason,
+        )
+    }
+
+    /// The final human decision on each item, in the order of `round.items`.
+    pub fn decisions(&self, round: &Round) -> Result<Vec<Decision>> {
+        Ok(round.decide(&self.round_labels(round)?, &self.adjudications(round)?))
+    }
+
+    /// Each repository of any round, by its name at the draw, with whether people included it;
+    /// `None` while that is pending. A later round's decision replaces an earlier one.
+    pub fn repository_decisions(&self) -> Result<IndexMap<String, Option<bool>>> {
+        let mut verdicts = IndexMap::new();
+        for round in self.rounds()? {
+            if round.kind == ItemKind::Repository {
+                for decision in self.decisions(&round)? {
+                    let verdict = verdicts.entry(decision.item.id).or_insert(None);
+                    *verdict = decision.included.or(*verdict);
+                }
+            }
+        }
+        Ok(verdicts)
+    }
+
+    /// Stores the order, by item id, in which annotators meet the items.
+    pub fn save_queue(&self, round: &Round, order: &[String]) -> Result<()> {
+        files::write_json(&self.round_folder(&round.name).join(QUEUE_FILE), &order)
+    }
+
+    /// Indices of all of `round.items`: those of the stored queue, then the rest in seeded order.
+    pub fn queue(&self, round: &Round) -> Result<Vec<usize>> {
+        let path = self.round_folder(&round.name).join(QUEUE_FILE);
+        let stored: Vec<String> = if path.is_file() {
+            files::read_json(&path)?
+        } else {
+            Vec::new()
+        };
+        let places: IndexMap<&String, usize> = stored.iter().zip(0..).collect();
+        let place = |&index: &usize| places.get(&round.items[index].id).unwrap_or(&usize::MAX);
+        Ok((0..round.items.len()).sorted_by_key(place).collect())
+    }
+
+    /// Changes with any round, label, adjudication or queue. It reads no item text.
+    pub fn rounds_fingerprint(&self) -> Result<Fingerprint> {
+        let mut hashes = Vec::new();
+        for name in self.round_names()? {
+            let folder = self.round_folder(&name);
+            let mut paths = vec![folder.join(ROUND_FILE), folder.join(QUEUE_FILE)];
+            paths.extend(entries(&folder.join(LABELS_FOLDER))?);
+            paths.extend(entries(&folder.join(ADJUDICATIONS_FOLDER))?);
+            for path in paths.iter().filter(|path| path.is_file()) {
+                let bytes =
+                    fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+                hashes.push((name.clone(), xxh3_64(&bytes)));
+            }
+        }
+        Ok(Fingerprint::of(&hashes))
+    }
+
+    fn log_path(&self, round: &Round, folder: &str, rater: &str) -> Result<PathBuf> {
+        files::check_name("rater", rater)?;
+        let file = format!("{}.jsonl", rater.to_lowercase());
+        Ok(self.round_folder(&round.name).join(folder).join(file))
+    }
+
+    fn logs(&self, round: &str, folder: &str) -> Result<Vec<RaterLabels>> {
+        let paths = entries(&self.round_folder(round).join(folder))?;
+        let logs = paths
+            .iter()
+            .filter(|path| path.extension() == Some("jsonl".as_ref()));
+        let logs: Vec<RaterLabels> = logs.map(|path| read_log(path)).flatten_ok().try_collect()?;
+        let names = logs.iter().map(|log| log.rater.name.to_lowercase());
+        if let Some(name) = names.duplicates().next() {
+            bail!("two files in rounds/{round}/{folder} hold labels of {name}; remove the copy");
+        }
+        Ok(logs)
+    }
+
+    fn append(
+        &self,
+        round: &Round,
+        folder: &str,
+        rater: &Rater,
+        labels: Vec<(String, Values)>,
+        reason: Option<&str>,
+    ) -> Result<()> {
+        ensure!(
+            round.fictional || !rater.fictional,
+            "a stand-in cannot label the real round {}",
+            round.name
+        );
+        let path = self.log_path(round, folder, &rater.name)?;
+        let (mut rater, mut at) = (rater.clone(), Timestamp::now());
+        if let Some(earlier) = read_log(&path)? {
+            earlier.rater.check_same(&rater)?;
+            rater = earlier.rater;
+            // A correction must come after what it corrects, even if the clock was set back.
+            let last = earlier.history.last().map_or(at, |label| label.at);
+            at = at.max(last.checked_add(SignedDuration::from_micros(1))?);
+        }
+        let ids: HashSet<&String> = round.items.iter().map(|item| &item.id).collect();
+        let line = |(item, values): (String, Values)| {
+            ensure!(ids.contains(&item), "{item} is not in {}", round.name);
+            Ok(Label {
+                item,
+                rater: rater.clone(),
+                at,
+                values,
+                reason: reason.map(str::to_owned),
+            })
+        };
+        let lines: Vec<Label> = labels.into_iter().map(line).try_collect()?;
+        files::append_lines(&path, &lines)
+    }
+}
+
+fn read_log(path: &Path) -> Result<Option<RaterLabels>> {
+    let lines: Vec<Label> = files::read_lines(path)?;
+    for (earlier, later) in lines.iter().tuple_windows() {
+        (earlier.rater.check_same(&later.rater))
+            .with_context(|| format!("{} mixes two raters' labels", path.display()))?;
+    }
+    Ok(RaterLabels::new(lines))
+}
+
+/// The sorted contents of a folder that need not exist.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = match fs::read_dir(folder) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        listing => listing.and_then(|listing| listing.map_ok(|entry| entry.path()).collect()),
+    };
+    let mut paths: Vec<PathBuf> =
+        paths.with_context(|| format!("cannot read {}", folder.display()))?;
+    paths.sort();
+    Ok(paths)
+}

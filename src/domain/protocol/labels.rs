@@ -1,7 +1,278 @@
-//! The label schema and the agreement threshold.
+//! The label schemas, the sample's defaults and the agreement threshold.
 
+use std::num::NonZeroUsize;
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+/// The name under which the inclusion decision, made of all criteria, is reported.
+pub const INCLUDE: &str = "include";
+
+/// Columns of label sheets and exports, which no field may be named after.
+const RESERVED_NAMES: [&str; 8] = ["id", "url", "title", "text", "round", "rater", "kind", "at"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Labels {
+    /// How many people must label an item before their shared answer is final.
+    pub raters: NonZeroUsize,
+    pub agreement: Threshold,
+    pub sample: SampleDefaults,
+    pub pretest_size: NonZeroUsize,
+    pub issue: Schema,
+    pub repository: Schema,
+    pub pretest: Schema,
+}
+
+/// The one test that a human round passes or fails.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Threshold {
+    pub coefficient: Coefficient,
+    #[serde(deserialize_with = "share")]
+    pub threshold: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Coefficient {
+    /// Cohen's; with more than two raters, the lowest pair's.
+    Kappa,
+    Fleiss,
+    Alpha,
+    Ac1,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct SampleDefaults {
+    pub strata: Vec<String>,
+    pub minimum: NonZeroUsize,
+    #[serde(deserialize_with = "share")]
+    pub confidence: f64,
+    #[serde(deserialize_with = "share")]
+    pub margin: f64,
+}
+
+/// The questions asked of each item. An item is included when every criterion is met.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Field>", into = "Vec<Field>")]
+pub struct Schema {
+    fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Labels {}
+pub struct Field {
+    pub name: String,
+    pub kind: FieldKind,
+    /// What the form calls the field; see [`Field::title`].
+    #[serde(default)]
+    pub title: String,
+    #[serde(default)]
+    pub help: String,
+    /// The allowed values, the suggestions for tags, or the kinds of metric.
+    #[serde(default)]
+    pub options: Vec<String>,
+    /// Asked and compared only for an included item.
+    #[serde(default)]
+    pub when_included: bool,
+    /// The annotation page asks for an answer before it moves on. A criterion always needs one.
+    #[serde(default)]
+    pub required: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FieldKind {
+    /// Yes or no, and part of the inclusion decision.
+    Criterion,
+    /// Yes or no.
+    Flag,
+    /// One of the options.
+    Choice,
+    /// Any of the options.
+    Choices,
+    /// Any short texts.
+    Tags,
+    /// Numbers, each of a kind from the options.
+    Metrics,
+    /// Free text, which is never compared.
+    Text,
+}
+
+impl Schema {
+    pub fn new(fields: Vec<Field>) -> Result<Self> {
+        fields.iter().try_for_each(Field::check)?;
+        let names = fields.iter().map(|field| field.name.to_lowercase());
+        let repeated = names.duplicates().join("`, `");
+        ensure!(repeated.is_empty(), "two fields are named `{repeated}`");
+        let schema = Self { fields };
+        let criteria = schema.criteria().count();
+        ensure!(
+            criteria > 0,
+            "a label schema needs a field with kind = \"criterion\""
+        );
+        ensure!(
+            (schema.field(INCLUDE)).is_none_or(|f| f.kind == FieldKind::Criterion && criteria == 1),
+            "only a schema's single criterion can be named `{INCLUDE}`; rename that field"
+        );
+        Ok(schema)
+    }
+
+    pub fn fields(&self) -> &[Field] {
+        &self.fields
+    }
+
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+
+    pub fn criteria(&self) -> impl Iterator<Item = &Field> {
+        (self.fields.iter()).filter(|field| field.kind == FieldKind::Criterion)
+    }
+
+    /// One criterion and a note: the schema of a protocol that gives none.
+    fn minimal(criterion: &str) -> Self {
+        let fields = vec![
+            Field::new(criterion, FieldKind::Criterion),
+            Field::new("note", FieldKind::Text),
+        ];
+        Self { fields }
+    }
+}
+
+impl Field {
+    pub fn new(name: impl Into<String>, kind: FieldKind) -> Self {
+        Self {
+            name: name.into(),
+            kind,
+            title: String::new(),
+            help: String::new(),
+            options: Vec::new(),
+            when_included: false,
+            required: false,
+        }
+    }
+
+    pub fn title(&self) -> &str {
+        if self.title.is_empty() {
+            &self.name
+        } else {
+            &self.title
+        }
+    }
+
+    fn check(&self) -> Result<()> {
+        let name = &self.name;
+        let allowed = |c: char| c.is_alphanumeric() || "_-".contains(c);
+        ensure!(
+            !name.is_empty() && name.chars().all(allowed),
+            "{name:?} cannot name a field; use letters, digits, `_` and `-`"
+        );
+        ensure!(
+            !RESERVED_NAMES.contains(&name.to_lowercase().as_str()),
+            "`{name}` is a column of every label sheet; give the field another name"
+        );
+        ensure!(
+            !(self.kind == FieldKind::Criterion && self.when_included),
+            "`{name}` is a criterion, so it is always asked; remove its `when_included`"
+        );
+        match self.kind {
+            FieldKind::Choice | FieldKind::Choices | FieldKind::Metrics => {
+                ensure!(!self.options.is_empty(), "`{name}` needs `options`");
+            }
+            FieldKind::Tags => {}
+            _ => ensure!(self.options.is_empty(), "`{name}` takes no `options`"),
+        }
+        let separates = |c| self.kind != FieldKind::Choice && ",;|\n".contains(c);
+        ensure!(
+            (self.options.iter()).all(|o| !o.trim().is_empty() && !o.contains(separates)),
+            "an option of `{name}` is empty or holds `,`, `;` or `|`, which separate values"
+        );
+        let mut spellings = self.options.iter().map(|o| o.trim().to_lowercase());
+        ensure!(spellings.all_unique(), "`{name}` lists an option twice");
+        Ok(())
+    }
+}
+
+impl FieldKind {
+    /// Whether an answer is a set of values, so that no answer is the empty set.
+    pub fn is_set(self) -> bool {
+        matches!(self, Self::Choices | Self::Tags | Self::Metrics)
+    }
+}
+
+impl Coefficient {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Kappa => "Cohen's kappa",
+            Self::Fleiss => "Fleiss' kappa",
+            Self::Alpha => "Krippendorff's alpha",
+            Self::Ac1 => "Gwet's AC1",
+        }
+    }
+}
+
+impl TryFrom<Vec<Field>> for Schema {
+    type Error = anyhow::Error;
+
+    fn try_from(fields: Vec<Field>) -> Result<Self> {
+        Self::new(fields)
+    }
+}
+
+impl From<Schema> for Vec<Field> {
+    fn from(schema: Schema) -> Self {
+        schema.fields
+    }
+}
+
+const TWO: NonZeroUsize = NonZeroUsize::new(2).unwrap();
+
+impl Default for Labels {
+    fn default() -> Self {
+        Self {
+            raters: TWO,
+            agreement: Threshold::default(),
+            sample: SampleDefaults::default(),
+            pretest_size: const { NonZeroUsize::new(20).unwrap() },
+            issue: Schema::minimal(INCLUDE),
+            repository: Schema::minimal(INCLUDE),
+            pretest: Schema::minimal("related"),
+        }
+    }
+}
+
+impl Default for Threshold {
+    /// The lower end of Landis and Koch's "substantial".
+    fn default() -> Self {
+        Self {
+            coefficient: Coefficient::Kappa,
+            threshold: 0.61,
+        }
+    }
+}
+
+impl Default for SampleDefaults {
+    fn default() -> Self {
+        Self {
+            strata: Vec::new(),
+            minimum: TWO,
+            confidence: 0.95,
+            margin: 0.05,
+        }
+    }
+}
+
+fn share<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    let value = f64::deserialize(deserializer)?;
+    if value > 0.0 && value < 1.0 {
+        Ok(value)
+    } else {
+        Err(serde::de::Error::custom(
+            "expected a number between 0 and 1, such as 0.95",
+        ))
+    }
+}

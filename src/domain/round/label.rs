@@ -1,0 +1,90 @@
+//! What raters said of a round's items.
+
+use indexmap::IndexMap;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::value::FieldValue;
+use crate::domain::protocol::labels::Schema;
+use crate::domain::rater::{Rater, RaterKind};
+
+/// The answers to a schema, by field name. A field with no answer is absent.
+pub type Values = IndexMap<String, FieldValue>;
+
+/// One line of a rater's file, or of an adjudicator's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Label {
+    pub item: String,
+    pub rater: Rater,
+    pub at: Timestamp,
+    pub values: Values,
+    /// Why an adjudicator decided so.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+/// One rater's work on one round.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RaterLabels {
+    pub rater: Rater,
+    /// Every label and correction, oldest first.
+    pub history: Vec<Label>,
+    /// The latest label of each item, by the item's id.
+    pub labels: IndexMap<String, Label>,
+}
+
+/// What is wrong with the answer to one field.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Problem {
+    pub field: String,
+    pub message: String,
+}
+
+impl RaterLabels {
+    /// `None` without labels. Time orders them, as a git merge can leave lines in any order.
+    pub fn new(mut history: Vec<Label>) -> Option<Self> {
+        history.sort_by_key(|label| label.at);
+        let labels = history.iter().map(|l| (l.item.clone(), l.clone()));
+        Some(Self {
+            rater: history.first()?.rater.clone(),
+            labels: labels.collect(),
+            history,
+        })
+    }
+
+    pub fn is_human(&self) -> bool {
+        self.rater.kind == RaterKind::Human
+    }
+}
+
+impl Schema {
+    /// Checks one item's answers and puts them in their stored form. Other keys are ignored.
+    pub fn read(&self, given: &Map<String, Value>) -> Result<Values, Vec<Problem>> {
+        let (mut values, mut problems) = (Values::new(), Vec::new());
+        for field in self.fields() {
+            let is_criterion = self.criteria().any(|criterion| criterion == field);
+            let message = match field.read(given.get(&field.name).unwrap_or(&Value::Null)) {
+                Ok(Some(value)) => {
+                    values.insert(field.name.clone(), value);
+                    continue;
+                }
+                Ok(None) if is_criterion => "needs a yes or a no".to_owned(),
+                Ok(None) => continue,
+                Err(message) => message,
+            };
+            let field = field.name.clone();
+            problems.push(Problem { field, message });
+        }
+        if problems.is_empty() {
+            Ok(values)
+        } else {
+            Err(problems)
+        }
+    }
+
+    /// Whether `values` meet every criterion.
+    pub fn includes(&self, values: &Values) -> bool {
+        (self.criteria()).all(|field| values.get(&field.name) == Some(&FieldValue::Flag(true)))
+    }
+}

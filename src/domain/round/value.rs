@@ -1,0 +1,222 @@
+//! The answer to one field, and how it is read from what a person typed or a model wrote.
+
+use std::fmt;
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::domain::protocol::labels::{Field, FieldKind};
+
+/// The longest answer, in characters. A spreadsheet's cell holds little more.
+const MAX_CHARACTERS: usize = 20_000;
+
+const YES: [&str; 13] = [
+    "yes",
+    "y",
+    "true",
+    "t",
+    "1",
+    "sim",
+    "s",
+    "verdadeiro",
+    "si",
+    "sí",
+    "verdadero",
+    "include",
+    "included",
+];
+const NO: [&str; 10] = [
+    "no", "n", "false", "f", "0", "não", "nao", "falso", "exclude", "excluded",
+];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum FieldValue {
+    /// Of a criterion or a flag.
+    Flag(bool),
+    /// Of a choice or a text.
+    Text(String),
+    /// Of choices or tags: sorted, distinct and not empty.
+    Set(Vec<String>),
+    /// Sorted, distinct and not empty.
+    Metrics(Vec<Measure>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Measure {
+    pub kind: String,
+    pub value: f64,
+}
+
+impl FieldValue {
+    /// The value as `FilteredIssue::values` would give it: `true`, a category, or a set's members.
+    pub fn members(&self) -> Vec<String> {
+        match self {
+            Self::Flag(flag) => vec![flag.to_string()],
+            Self::Text(text) => vec![text.clone()],
+            Self::Set(members) => members.clone(),
+            Self::Metrics(measures) => measures.iter().map(Measure::to_string).collect(),
+        }
+    }
+
+    /// The members by which two answers are compared, whatever their letter case and spacing.
+    pub fn comparable(&self) -> Vec<String> {
+        let members = self.members().into_iter();
+        members.map(|member| fold(&member)).sorted().collect()
+    }
+}
+
+impl Field {
+    /// Reads an answer given as JSON of its own type or as typed text. `None` is no answer.
+    pub fn read(&self, given: &Value) -> Result<Option<FieldValue>, String> {
+        self.read_text(&as_text(given))
+    }
+
+    /// Reads an answer as a person types it, and as [`FieldValue`] displays it.
+    pub fn read_text(&self, text: &str) -> Result<Option<FieldValue>, String> {
+        let text = text.trim();
+        if text.chars().count() > MAX_CHARACTERS {
+            return Err(format!("over the limit of {MAX_CHARACTERS} characters"));
+        }
+        if text.is_empty() || (self.kind.is_set() && list(text).next().is_none()) {
+            return Ok(None);
+        }
+        Ok(Some(match self.kind {
+            FieldKind::Criterion | FieldKind::Flag => FieldValue::Flag(
+                read_flag(text).ok_or_else(|| format!("{text:?} is neither yes nor no"))?,
+            ),
+            FieldKind::Choice => FieldValue::Text(self.option(text)?),
+            FieldKind::Text => FieldValue::Text(text.replace("\r\n", "\n")),
+            FieldKind::Choices | FieldKind::Tags => {
+                let members = list(text).map(|member| match self.option(member) {
+                    Err(_) if self.kind == FieldKind::Tags => {
+                        Ok(member.split_whitespace().join(" "))
+                    }
+                    known => known,
+                });
+                let mut members: Vec<String> = members.try_collect()?;
+                members.sort_by_key(|member| fold(member));
+                members.dedup_by_key(|member| fold(member));
+                FieldValue::Set(members)
+            }
+            FieldKind::Metrics => {
+                let mut all: Vec<Measure> = list(text).map(|m| self.measure(m)).try_collect()?;
+                all.sort_by(|a, b| a.kind.cmp(&b.kind).then(a.value.total_cmp(&b.value)));
+                all.dedup();
+                FieldValue::Metrics(all)
+            }
+        }))
+    }
+
+    fn option(&self, text: &str) -> Result<String, String> {
+        let folded = fold(text);
+        let mut options = self.options.iter();
+        let exact = options.clone().find(|option| *option == text);
+        exact
+            .or_else(|| options.find(|option| fold(option) == folded))
+            .cloned()
+            .ok_or_else(|| format!("{text:?} is not one of {}", self.options.join(", ")))
+    }
+
+    fn measure(&self, text: &str) -> Result<Measure, String> {
+        let parts = (text.split_once(['=', ':'])).or_else(|| text.rsplit_once(' '));
+        let (kind, number) = parts.ok_or_else(|| {
+            let example = self.options.first().map_or("kind", String::as_str);
+            format!("{text:?} is not a metric; write it as {example}=2.5")
+        })?;
+        Ok(Measure {
+            kind: self.option(kind.trim())?,
+            value: read_number(number.trim())?,
+        })
+    }
+}
+
+/// Yes or no in English, Portuguese or Spanish, or as a spreadsheet writes a truth value.
+pub fn read_flag(text: &str) -> Option<bool> {
+    let word = text.trim().to_lowercase().replace("a\u{303}", "ã");
+    let word = match word.replace(',', ".").parse::<f64>() {
+        Ok(number) => number.to_string(),
+        Err(_) => word,
+    };
+    let is = |words: &[&str]| words.contains(&word.as_str());
+    (is(&YES) || is(&NO)).then(|| is(&YES))
+}
+
+/// `text` without what people vary freely: letter case, and spaces, `_` or `-` between words.
+pub fn fold(text: &str) -> String {
+    let words = text.split(|c: char| c.is_whitespace() || c == '_' || c == '-');
+    let folded = words.filter(|word| !word.is_empty()).join(" ");
+    let starts_negative = text.trim_start().starts_with('-');
+    format!("{}{folded}", if starts_negative { "-" } else { "" }).to_lowercase()
+}
+
+/// A number with a decimal point or a decimal comma.
+fn read_number(text: &str) -> Result<f64, String> {
+    if could_be_thousands(text) {
+        let whole = text.replace(['.', ','], "");
+        return Err(format!(
+            "{text} can be read two ways; write {whole} for thousands or {text}0 for a fraction"
+        ));
+    }
+    let ungrouped = match (text.rfind('.'), text.rfind(',')) {
+        (Some(point), Some(comma)) => text.replace(if point < comma { '.' } else { ',' }, ""),
+        _ => text.to_owned(),
+    };
+    let number = ungrouped.replace(',', ".").parse::<f64>().ok();
+    (number.filter(|number| number.is_finite()))
+        .ok_or_else(|| format!("{text:?} is not a number; leave out the unit"))
+}
+
+/// Whether `text` is like `4.096` or `4,096`, which countries read differently.
+fn could_be_thousands(text: &str) -> bool {
+    let digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let parts = text.trim_start_matches('-').split_once(['.', ',']);
+    parts.is_some_and(|(whole, rest)| {
+        (1..=3).contains(&whole.len())
+            && !whole.starts_with('0')
+            && rest.len() == 3
+            && digits(whole)
+            && digits(rest)
+    })
+}
+
+/// The members of a typed list. A comma between digits is part of a number.
+fn list(text: &str) -> impl Iterator<Item = &str> {
+    let bytes = text.as_bytes();
+    let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
+    let ends = (text.match_indices([';', '|', '\n', ',']))
+        .filter(move |&(at, mark)| !(mark == "," && at > 0 && is_digit(at - 1) && is_digit(at + 1)))
+        .map(|(at, _)| at)
+        .chain([text.len()]);
+    ends.scan(0, |start, end| {
+        Some(text[std::mem::replace(start, end + 1)..end].trim())
+    })
+    .filter(|member| !member.is_empty())
+}
+
+fn as_text(given: &Value) -> String {
+    match given {
+        Value::Null => String::new(),
+        Value::String(text) => text.clone(),
+        Value::Array(members) => members.iter().map(as_text).join("; "),
+        other => Measure::deserialize(other).map_or_else(|_| other.to_string(), |m| m.to_string()),
+    }
+}
+
+impl fmt::Display for Measure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let number = self.value.to_string();
+        let padding = if could_be_thousands(&number) { "0" } else { "" };
+        write!(f, "{}={number}{padding}", self.kind)
+    }
+}
+
+impl fmt::Display for FieldValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(flag) => f.write_str(if *flag { "yes" } else { "no" }),
+            _ => f.write_str(&self.members().join("; ")),
+        }
+    }
+}
