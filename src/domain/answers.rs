@@ -1,1 +1,250 @@
-//! The answers to the research questions.
+//! The answers to the research questions, in forms that a page can chart without knowing the
+//! subject. Wherever a figure is an `Option`, `None` means "too few" unless its comment says more.
+
+mod keywords;
+mod note;
+mod tables;
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub use keywords::{Keywords, Suggestion, Yield};
+pub use note::Note;
+pub use tables::{NamedTable, TOO_FEW};
+
+use super::issue::IssueKey;
+use super::protocol::analysis::{Correction, Without};
+use super::rater::RaterKind;
+use crate::stats::interval::Estimate;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answers {
+    /// In the order of the protocol's questions.
+    pub questions: Vec<Answer>,
+    pub keywords: Keywords,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    /// The id of the protocol's question, which holds its wording.
+    pub id: String,
+    pub notes: Vec<Note>,
+    /// In the protocol's order of breakdowns; within one, human labels before the rules', and all
+    /// issues before the variant `without` some. The first is the headline.
+    pub findings: Vec<Finding>,
+}
+
+/// One result table.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    /// Unique in the study and safe as a file name: `rq1-resource-category-by-repo-rule`.
+    pub name: String,
+    /// The part of the name that the findings of one breakdown have in common, whatever their
+    /// labels and variant: `rq1-resource-category-by-repo`.
+    pub breakdown: String,
+    pub labels: RaterKind,
+    /// The issues left out, if this is the variant without them.
+    pub without: Option<Without>,
+    /// The issues that the table rests on.
+    pub n: Count,
+    pub notes: Vec<Note>,
+    pub figures: Figures,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Figures {
+    Shares(Shares),
+    Rates(Rates),
+    Comparisons(Comparisons),
+    Pairs(Pairs),
+}
+
+/// A number of issues, and which they are.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Count {
+    pub n: usize,
+    pub issues: IssueSet,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum IssueSet {
+    /// The issues that meet every condition.
+    Where(Vec<Condition>),
+    /// Issue numbers, ascending, by repository.
+    Keys(BTreeMap<String, Vec<u32>>),
+}
+
+/// Met when `FilteredIssue::values(field)` holds `value`, or with `negated` when it does not.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Condition {
+    pub field: String,
+    pub value: String,
+    pub negated: bool,
+}
+
+/// How issues divide among the values of the field `of`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Shares {
+    pub of: String,
+    pub by: Option<String>,
+    /// Whose labels of the whole frame the `powered` estimates draw on, if there are any.
+    pub powered_by: Option<RaterKind>,
+    /// One group per value of `by`, or a single one.
+    pub groups: Vec<ShareGroup>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShareGroup {
+    /// The value of `by`.
+    pub group: Option<String>,
+    pub n: Count,
+    /// The same values in the same order in every group, the commonest overall first.
+    pub rows: Vec<ShareRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShareRow {
+    pub value: String,
+    pub count: Count,
+    /// From 0 to 1. For human labels it is weighted by the sample's design.
+    pub share: Option<Estimate>,
+    /// The prediction-powered share, never to be shown without `share`.
+    pub powered: Option<Estimate>,
+}
+
+/// How many of the issues that name a combination are kept.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rates {
+    pub by: Vec<String>,
+    pub correction: Correction,
+    /// All combinations together, with no `values` and no test.
+    pub overall: RateRow,
+    /// Those with a kept issue or a rate, the most kept issues first.
+    pub rows: Vec<RateRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RateRow {
+    /// One per field of `by`.
+    pub values: Vec<String>,
+    /// The kept issues that name the combination, however they were mined.
+    pub kept: Count,
+    /// `None` where only searched repositories name the combination: there is no denominator.
+    pub fraction: Option<Fraction>,
+}
+
+/// The issues of a combination in the repositories that are held whole.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fraction {
+    pub kept: Count,
+    pub named: Count,
+    pub rate: Option<Estimate>,
+    /// Fisher's exact test against the table's other issues.
+    pub test: Option<Significance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Significance {
+    pub p: f64,
+    /// Corrected for the other tests of the table: the one to report.
+    pub adjusted: f64,
+}
+
+/// How measurements differ between the values of `by`, with the fields of `within` held constant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Comparisons {
+    pub by: String,
+    pub within: Vec<String>,
+    pub correction: Correction,
+    /// By metric, then by the values of `within`.
+    pub panels: Vec<Panel>,
+}
+
+/// One metric in one stratum.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Panel {
+    pub metric: String,
+    /// One per field of `within`.
+    pub values: Vec<String>,
+    pub n: Count,
+    pub groups: Vec<MedianGroup>,
+    /// Kruskal-Wallis, over the groups that are large enough.
+    pub test: Option<RankTest>,
+    /// Each two of the groups in the test.
+    pub contrasts: Vec<Contrast>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MedianGroup {
+    pub group: String,
+    pub n: Count,
+    /// One value per issue, ascending.
+    pub points: Vec<f64>,
+    pub median: Option<Median>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Median {
+    #[serde(flatten)]
+    pub estimate: Estimate,
+    /// Whether the bootstrap drew whole repositories as well as issues.
+    pub by_repository: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RankTest {
+    /// The issues in the test, each in one group only.
+    pub n: usize,
+    pub h: f64,
+    pub degrees_of_freedom: usize,
+    pub significance: Significance,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Contrast {
+    pub group: String,
+    pub against: String,
+    /// Cliff's delta, from -1 to 1: positive when `group` tends to have the larger values.
+    pub delta: Estimate,
+}
+
+/// Ratios from issues that measure two values of `by` with everything in `on` alike.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pairs {
+    pub by: String,
+    pub on: Vec<String>,
+    pub rows: Vec<PairRow>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PairRow {
+    pub metric: String,
+    /// The ratio's denominator.
+    pub against: String,
+    /// The ratio's numerator, with one ratio per issue as its points.
+    #[serde(flatten)]
+    pub ratios: MedianGroup,
+}
+
+impl Count {
+    /// Counts and lists `keys`, each once.
+    pub fn of<'a>(keys: impl IntoIterator<Item = &'a IssueKey>) -> Self {
+        let mut by_repository: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
+        for key in keys {
+            by_repository.entry(&key.repo).or_default().push(key.number);
+        }
+        let keys = by_repository.into_iter().map(|(repo, mut numbers)| {
+            numbers.sort_unstable();
+            numbers.dedup();
+            (repo.to_owned(), numbers)
+        });
+        let keys: BTreeMap<_, _> = keys.collect();
+        Self {
+            n: keys.values().map(Vec::len).sum(),
+            issues: IssueSet::Keys(keys),
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! What each term and query of the vocabulary yields, judged by the filter's rules.
+
+use serde::{Deserialize, Serialize};
+
+use super::Count;
+use crate::stats::interval::Estimate;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Keywords {
+    /// All queries together.
+    pub overall: Yield,
+    /// The issues that the criteria keep and no query hits.
+    pub missed: Count,
+    /// Each term of the grid, resource axis first, over the cells that it is in.
+    pub terms: Vec<Yield>,
+    /// In the order of `Vocabulary::queries`: the grid's cells, then the primary queries.
+    pub queries: Vec<Yield>,
+    /// The most useful first.
+    pub suggestions: Vec<Suggestion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Yield {
+    /// The term, or the query's id.
+    pub name: String,
+    pub hits: Count,
+    pub kept: Count,
+    /// The kept issues that no other query, or no query without this term, finds.
+    pub unique: Count,
+    /// Kept over hits; `None` for too few hits.
+    pub precision: Option<Estimate>,
+}
+
+/// A word or phrase that, searched for alone, finds kept issues that the queries miss.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Suggestion {
+    pub term: String,
+    /// The missed issues that hold it.
+    pub finds: Count,
+    /// How many of those no suggestion above it finds.
+    pub adds: usize,
+    /// The issues that hold it and that no query hits: what there would be to read.
+    pub hits: Count,
+    /// Finds over hits.
+    pub precision: Estimate,
+}

@@ -1,0 +1,87 @@
+//! What a reader must know to read an answer rightly.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use crate::domain::table::{counted, thousands};
+
+/// Displays in English; a page in another language words each case itself.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "note", rename_all = "kebab-case")]
+pub enum Note {
+    /// No round has human labels of the field yet.
+    NoHumanLabels,
+    /// The rules do not label `field`, so a table by it needs human labels.
+    NeedsHumanLabels { field: String },
+    /// The round behind a table of human labels; `decided` of its `drawn` issues are settled.
+    Sample {
+        round: String,
+        drawn: usize,
+        decided: usize,
+    },
+    /// So many issues of the frame lie in strata of which no issue is decided.
+    Unrepresented { issues: usize },
+    /// Why there is no prediction-powered estimate although the protocol asks for one.
+    NotPowered { reason: String },
+    /// So many repositories were mined by search, and give counts but no rate.
+    Searched { repositories: usize },
+    /// So many repositories were imported or are partly mined, and are taken to be whole.
+    TakenAsWhole { repositories: usize },
+    /// Nothing is held constant.
+    Pooled,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NoHumanLabels => {
+                write!(
+                    f,
+                    "There are no human labels yet: these figures rest on the rules alone."
+                )
+            }
+            Self::NeedsHumanLabels { field } => {
+                write!(
+                    f,
+                    "Only annotators label {field}, so its table needs human labels."
+                )
+            }
+            Self::Sample {
+                round,
+                drawn,
+                decided,
+            } if decided < drawn => write!(
+                f,
+                "Provisional: {} of the {} of round {round} are decided.",
+                thousands(*decided),
+                counted(*drawn, "issue")
+            ),
+            Self::Sample { round, drawn, .. } => write!(
+                f,
+                "From the {} of round {round}, weighted by its design.",
+                counted(*drawn, "issue")
+            ),
+            Self::Unrepresented { issues } => write!(
+                f,
+                "Strata with no decided issue are left out: {} of the frame.",
+                counted(*issues, "issue")
+            ),
+            Self::NotPowered { reason } => write!(f, "No prediction-powered estimate: {reason}."),
+            Self::Searched { repositories } => write!(
+                f,
+                "Issues found by search ({}) are counted, but have no denominator and enter no rate.",
+                counted(*repositories, "repository")
+            ),
+            Self::TakenAsWhole { repositories } => write!(
+                f,
+                "Rates are among the issues held, which for {} may not be the whole tracker.",
+                counted(*repositories, "repository")
+            ),
+            Self::Pooled => write!(
+                f,
+                "Nothing is held constant here, so a difference may have another cause."
+            ),
+        }
+    }
+}
