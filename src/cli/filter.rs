@@ -1,15 +1,47 @@
 //! Commands of the filter.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Subcommand;
 
+use super::output::aligned;
 use super::{Invocation, Outcome};
+use crate::domain::filtered::{DropCount, Funnel};
+use crate::domain::table::Table;
+use crate::row;
+use crate::stages::filter;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Apply the keyword grid, the criteria and the lexicons to every issue, and print the funnel
+    Filter,
+}
 
 impl Command {
-    pub fn run(self, _invocation: &Invocation) -> Result<Outcome> {
-        match self {}
+    pub fn run(self, invocation: &Invocation) -> Result<Outcome> {
+        match self {
+            Self::Filter => {
+                let (study, _lock) = invocation.study_for_writing()?;
+                filter::run(&study)?;
+                let funnel = filter::funnel(&study)?.context("the corpus changed meanwhile")?;
+                invocation
+                    .output
+                    .show(&funnel, || describe_funnel(&funnel))?;
+            }
+        }
+        Ok(Outcome::Complete)
     }
+}
+
+fn describe_funnel(funnel: &Funnel) -> String {
+    let dropped = |label: &str, drop: &DropCount| {
+        let step = format!("{label}: {}", drop.reason);
+        row![step, drop.count, drop.grid_hits, drop.description]
+    };
+    let missed = funnel.kept_missed_by_grid;
+    let mut rows = vec![row!["in the corpus", funnel.total, funnel.grid_hits, ""]];
+    rows.extend(funnel.drops.iter().map(|drop| dropped("dropped", drop)));
+    rows.extend(funnel.apart.iter().map(|drop| dropped("apart", drop)));
+    let note = format!("The grid alone would have missed {missed} of these");
+    rows.push(row!["kept", funnel.kept, funnel.kept - missed, note]);
+    aligned(&Table::new(["", "issues", "grid hits", ""], rows))
 }

@@ -13,7 +13,8 @@ pub struct Assessment {
     pub criteria: IndexMap<String, Verdict>,
     /// One value per classifier, such as `cohort` and `resource_category`.
     pub classes: IndexMap<String, Class>,
-    /// The values of each lexicon, such as `models` and `hardware`.
+    /// The values of each lexicon, such as `models` and `hardware`. A value recurs where its
+    /// details differ, as with two sizes of one model.
     pub facts: IndexMap<String, Vec<Fact>>,
     pub metrics: Vec<Metric>,
     /// Which facts and metrics belong together.

@@ -1,6 +1,8 @@
 //! An issue with all that the filter stage knows of it, addressable by field name.
 
+use itertools::Itertools;
 use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
 
 use super::assessment::Assessment;
 use super::grid::GridMatch;
@@ -8,6 +10,18 @@ use super::issue::{IssueHead, IssueId};
 
 /// The drop reason of an issue that no query hits, in a study whose frame is the grid.
 pub const OUTSIDE_GRID: &str = "outside-grid";
+
+/// The fields that every study has, beside its criteria, classifiers and lexicons.
+pub const BUILT_IN_FIELDS: [&str; 8] = [
+    "repo",
+    "state",
+    "year",
+    "quarter",
+    "grid_hit",
+    "retained",
+    "drop_reason",
+    "labels",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct FilteredIssue {
@@ -60,10 +74,34 @@ impl FilteredIssue {
                     Some(class.value.clone())
                 } else {
                     let facts = assessment.facts.get(field)?;
-                    return Some(facts.iter().map(|fact| fact.value.clone()).collect());
+                    let values = facts.iter().map(|fact| &fact.value);
+                    return Some(values.unique().cloned().collect());
                 }
             }
         };
         Some(value.into_iter().collect())
     }
+}
+
+/// What the filter did with the corpus: `total` is `kept` plus every count in `drops` and `apart`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Funnel {
+    pub total: usize,
+    pub grid_hits: usize,
+    /// In the protocol's order, those that no issue has included.
+    pub drops: Vec<DropCount>,
+    /// The drops that the protocol counts apart, such as failed conversions.
+    pub apart: Vec<DropCount>,
+    pub kept: usize,
+    /// The kept issues that no query of the grid hits.
+    pub kept_missed_by_grid: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DropCount {
+    pub reason: String,
+    pub description: String,
+    pub count: usize,
+    /// How many of them the grid hits.
+    pub grid_hits: usize,
 }

@@ -1,15 +1,112 @@
 //! Stage 02: the grid, the criteria and the facts.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use crate::domain::filtered::{DropCount, Funnel, OUTSIDE_GRID};
+use crate::domain::fingerprint::Fingerprint;
+use crate::domain::protocol::filter::Reason;
+use crate::domain::protocol::{Frame, Protocol};
 use crate::domain::standing::Standing;
+use crate::filter::Assessor;
 use crate::study::Study;
+use crate::study::corpus::Revision;
 
-pub fn standing(_study: &Study) -> Result<Standing> {
-    Ok(Standing::pending("not run", "stargazer filter"))
+/// The stored results: a mark for the assessments, which the grid has no part in, and the funnel.
+const ASSESSMENTS: &str = "assessments";
+const FUNNEL: &str = "funnel";
+
+pub fn standing(study: &Study) -> Result<Standing> {
+    if study.corpus()?.revision()? == Revision::START {
+        return Ok(Standing::pending("no issues yet", "stargazer mine"));
+    }
+    Ok(match funnel(study)? {
+        Some(funnel) => Standing::done(format!(
+            "{} of {} issues kept, {} of them missed by the grid",
+            funnel.kept, funnel.total, funnel.kept_missed_by_grid
+        )),
+        None => Standing::stale("the issues or the protocol have changed"),
+    })
 }
 
-/// Brings the stage up to date.
-pub fn run(_study: &Study) -> Result<()> {
-    Ok(())
+/// Brings the stage up to date. Only issues that changed are read again, unless the rules did.
+pub fn run(study: &Study) -> Result<()> {
+    let (corpus, inputs) = (study.corpus()?, fingerprint(study));
+    if corpus.is_current(FUNNEL, &inputs)? {
+        return Ok(());
+    }
+    let assessor = Assessor::new(&study.protocol.filter)?;
+    let rules = Fingerprint::of(&study.protocol.filter);
+    corpus.transaction(|| {
+        if !corpus.is_current(ASSESSMENTS, &rules)? {
+            let since = corpus.result_revision(ASSESSMENTS, &rules)?;
+            corpus.map_issues(
+                "Filtering",
+                since.unwrap_or(Revision::START),
+                |issue| assessor.assess(issue),
+                |id, assessment| corpus.save_assessment(id, &assessment),
+            )?;
+            corpus.save_result(ASSESSMENTS, &rules, &())?;
+        }
+        let funnel = count(&study.protocol, corpus.drop_counts()?)?;
+        corpus.save_result(FUNNEL, &inputs, &funnel)
+    })
+}
+
+/// A hash of all that the protocol decides about this stage: the queries, the rules and the frame.
+pub fn fingerprint(study: &Study) -> Fingerprint {
+    let protocol = &study.protocol;
+    let queries = protocol.vocabulary.queries().into_iter();
+    let queries: Vec<_> = queries.map(|query| (query.id, query.text)).collect();
+    Fingerprint::of(&(queries, &protocol.filter, protocol.frame))
+}
+
+/// The funnel, if the stage is current.
+pub fn funnel(study: &Study) -> Result<Option<Funnel>> {
+    study.corpus()?.current_result(FUNNEL, &fingerprint(study))
+}
+
+/// Every reason for which this study can drop an issue, in the funnel's order.
+pub fn drop_reasons(protocol: &Protocol) -> Vec<Reason> {
+    let outside = (protocol.frame == Frame::Grid).then(|| Reason {
+        name: OUTSIDE_GRID.to_owned(),
+        description: "No query of the grid hits the issue".to_owned(),
+        apart: false,
+        keep: false,
+    });
+    let reasons = outside.into_iter().chain(protocol.filter.drop_reasons());
+    reasons.filter(|reason| !reason.keep).collect()
+}
+
+fn count(protocol: &Protocol, counts: Vec<(Option<String>, bool, usize)>) -> Result<Funnel> {
+    let mut funnel = Funnel::default();
+    for reason in drop_reasons(protocol) {
+        let list = if reason.apart {
+            &mut funnel.apart
+        } else {
+            &mut funnel.drops
+        };
+        list.push(DropCount {
+            reason: reason.name,
+            description: reason.description,
+            count: 0,
+            grid_hits: 0,
+        });
+    }
+    for (reason, hit, count) in counts {
+        let hits = if hit { count } else { 0 };
+        funnel.total += count;
+        funnel.grid_hits += hits;
+        let outside = protocol.frame == Frame::Grid && !hit;
+        let Some(reason) = outside.then_some(OUTSIDE_GRID).or(reason.as_deref()) else {
+            funnel.kept += count;
+            funnel.kept_missed_by_grid += count - hits;
+            continue;
+        };
+        let mut drops = funnel.drops.iter_mut().chain(&mut funnel.apart);
+        let drop = drops.find(|drop| drop.reason == reason);
+        let drop = drop.with_context(|| format!("corpus.db holds the unknown reason {reason}"))?;
+        drop.count += count;
+        drop.grid_hits += hits;
+    }
+    Ok(funnel)
 }

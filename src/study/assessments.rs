@@ -24,6 +24,18 @@ impl Corpus {
         ])?;
         Ok(())
     }
+
+    /// How many issues have each drop reason, or none, by whether the grid hits them.
+    pub fn drop_counts(&self) -> Result<Vec<(Option<String>, bool, usize)>> {
+        let mut select = self.db.prepare(
+            "SELECT drop_reason, coalesce(hit, 0) AS found, count(*)
+             FROM assessments LEFT JOIN grid_matches USING (issue) GROUP BY drop_reason, found",
+        )?;
+        let counts = select.query_map([], |row| {
+            Ok((row.get(0)?, row.get(1)?, row.get::<_, u32>(2)? as usize))
+        })?;
+        Ok(counts.collect::<Result<_, _>>()?)
+    }
 }
 
 impl Study {

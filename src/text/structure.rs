@@ -1,0 +1,318 @@
+//! Tells, line by line, what part a Markdown text plays. People paste logs without fences and
+//! write on inside them, so a line's own look counts as much as the markup around it.
+
+use std::ops::Range;
+
+use crate::domain::protocol::filter::Zone;
+
+/// A line that is not blank, without the spaces around it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    pub zone: Zone,
+    pub range: Range<usize>,
+}
+
+/// How much of a line its look is judged by.
+const SAMPLE_BYTES: usize = 240;
+
+const CODE_LANGUAGES: &str = "c cc cpp c++ cxx cs csharp cuda cmake dart diff dockerfile go java \
+    javascript js jinja kotlin kt objc patch py python python3 rs rust swift ts tsx typescript";
+
+const PROGRAMS: &str = "adb cargo cmake conda curl docker git make node npm ollama pip pip3 \
+    python python3 sudo torchrun uv vllm wget";
+
+/// How the instructions of GitHub's stock issue forms, and of the many derived from them, begin.
+const INSTRUCTIONS: [&str; 17] = [
+    "_no response_",
+    "a clear and concise",
+    "add any other context",
+    "if applicable, add",
+    "please answer the following",
+    "please describe",
+    "please help provide",
+    "please include any",
+    "please provide a detailed",
+    "please provide detailed",
+    "please fill",
+    "steps to reproduce the behavior:",
+    "also, please try to",
+    "example environment info",
+    "if possible, please provide",
+    "note: the environment",
+    "before submitting a new issue",
+];
+
+pub fn lines(text: &str) -> Vec<Line> {
+    let mut reader = Reader::default();
+    let mut lines = Vec::new();
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', text.as_bytes()).chain([text.len()]) {
+        let raw = &text[start..end];
+        let line = raw.trim_ascii();
+        if line.is_empty() {
+            reader.previous = None;
+        } else {
+            let from = end - raw.trim_ascii_start().len();
+            reader.read(line, from, &mut lines);
+        }
+        start = end + 1;
+    }
+    lines
+}
+
+#[derive(Default)]
+struct Reader {
+    /// The zone of the open fenced block.
+    fence: Option<Zone>,
+    in_hidden_comment: bool,
+    /// The zone of the line above, unless that was blank.
+    previous: Option<Zone>,
+    /// Whether the line above is a command that goes on.
+    continued: bool,
+}
+
+impl Reader {
+    fn read(&mut self, mut line: &str, mut from: usize, lines: &mut Vec<Line>) {
+        let mut push = |zone, from, text: &str| {
+            if !text.is_empty() {
+                let range = from..from + text.len();
+                lines.push(Line { zone, range });
+            }
+        };
+        if self.in_hidden_comment || (self.fence.is_none() && line.starts_with("<!--")) {
+            let end = line.find("-->").map(|at| at + 3);
+            self.in_hidden_comment = end.is_none();
+            let (hidden, rest) = line.split_at(end.unwrap_or(line.len()));
+            push(Zone::Template, from, hidden);
+            from += line.len() - rest.trim_ascii_start().len();
+            line = rest.trim_ascii_start();
+        }
+        if line.starts_with("```") || line.starts_with("~~~") {
+            let rest = line.trim_start_matches(['`', '~']).trim_ascii_start();
+            from += line.len() - rest.len();
+            let language = rest.len() < 12 && !rest.contains([' ', '`']);
+            self.fence = match self.fence {
+                // A fence that names a language opens a block, even where the last was not closed.
+                Some(_) if rest.is_empty() || !language => None,
+                _ if listed(CODE_LANGUAGES, rest) => Some(Zone::Code),
+                _ => Some(Zone::Log),
+            };
+            self.previous = None;
+            line = if language { "" } else { rest };
+        }
+        if line.is_empty() {
+            return;
+        }
+        let zone = self.zone(line);
+        if line.ends_with("```") {
+            let opens = self.fence.is_none() && line.matches("```").count() == 1;
+            self.fence = (opens && zone == Zone::Prose).then_some(Zone::Log);
+        }
+        self.continued = zone == Zone::Command && line.ends_with(['\\', '^']);
+        self.previous = Some(zone);
+        push(zone, from, line);
+    }
+
+    fn zone(&mut self, line: &str) -> Zone {
+        if self.continued {
+            return Zone::Command;
+        }
+        if is_table_row(line) {
+            return Zone::Table;
+        }
+        if let Some(fenced) = self.fence {
+            // An issue form's heading ends a block that its author left open.
+            if self.previous.is_none() && line.starts_with("### ") && is_form_heading(line) {
+                self.fence = None;
+                return Zone::Heading;
+            }
+            return match fenced {
+                Zone::Code if is_error(line) => Zone::Log,
+                _ if is_command(line) => Zone::Command,
+                _ => fenced,
+            };
+        }
+        if is_heading(line) {
+            Zone::Heading
+        } else if is_template(line) {
+            Zone::Template
+        } else if let Some(quoted) = line.strip_prefix('>') {
+            match self.unfenced(quoted.trim_ascii_start()) {
+                Zone::Prose => Zone::Quote,
+                pasted => pasted,
+            }
+        } else {
+            self.unfenced(line)
+        }
+    }
+
+    fn unfenced(&self, line: &str) -> Zone {
+        let line = line.trim_start_matches(['`', '*', '-', ' ']);
+        if has_log_prefix(line) {
+            return Zone::Log;
+        }
+        let look = Look::of(line);
+        let spoken = look.everyday >= 2 && look.plain * 2 > look.words || look.ideographs >= 4;
+        if spoken {
+            Zone::Prose
+        } else if is_command(line) {
+            Zone::Command
+        } else if line.ends_with([';', '{', '}']) && look.plain * 2 <= look.words {
+            Zone::Code
+        } else if look.aligned
+            || (look.everyday == 0 && self.previous == Some(Zone::Log))
+            || (look.everyday == 0 && look.words >= 12 && look.plain * 3 < look.words)
+        {
+            Zone::Log
+        } else {
+            Zone::Prose
+        }
+    }
+}
+
+/// Counts that tell a sentence from a machine's line.
+#[derive(Default)]
+struct Look {
+    words: usize,
+    /// Words of letters alone.
+    plain: usize,
+    /// Words that people write and programs seldom do.
+    everyday: usize,
+    ideographs: usize,
+    /// Whether spaces line up columns.
+    aligned: bool,
+}
+
+impl Look {
+    fn of(line: &str) -> Self {
+        let sample = sample(line);
+        let mut look = Self {
+            ideographs: sample.bytes().filter(|b| matches!(b, 0xE3..=0xED)).count(),
+            aligned: sample.contains("    "),
+            ..Self::default()
+        };
+        for word in sample.split_ascii_whitespace() {
+            let word = word.trim_end_matches([',', '.', '?', '!', ':', ')']);
+            look.words += 1;
+            look.plain += usize::from(word.chars().all(|c| c.is_alphabetic() || c == '\''));
+            look.everyday += usize::from(is_everyday(word));
+        }
+        look
+    }
+}
+
+#[rustfmt::skip]
+fn is_everyday(word: &str) -> bool {
+    matches!(
+        word,
+        "I" | "i" | "I'm" | "I've" | "my" | "My" | "me" | "we" | "We" | "you" | "it" | "It" | "it's"
+            | "the" | "The" | "this" | "This" | "that" | "a" | "an" | "is" | "are" | "was" | "and"
+            | "but" | "But" | "when" | "When" | "with" | "on" | "in" | "to" | "of" | "for" | "have"
+            | "has" | "so" | "if" | "than" | "very" | "only" | "after" | "After"
+    )
+}
+
+fn sample(line: &str) -> &str {
+    &line[..line.floor_char_boundary(SAMPLE_BYTES)]
+}
+
+fn listed(list: &str, word: &str) -> bool {
+    (list.split(' ')).any(|entry| entry.eq_ignore_ascii_case(word))
+}
+
+fn first_word(line: &str) -> &str {
+    let end = memchr::memchr(b' ', line.as_bytes());
+    &line[..end.unwrap_or(line.len())]
+}
+
+fn is_heading(line: &str) -> bool {
+    let marked = line.starts_with('#') && line.trim_start_matches('#').starts_with(' ');
+    let bold = (line.strip_prefix("**"))
+        .and_then(|rest| rest.trim_end_matches(':').strip_suffix("**"))
+        .is_some_and(|inner| !inner.contains("**") && !inner.contains(|c: char| c.is_numeric()));
+    (marked || bold) && line.len() < 100
+}
+
+fn is_form_heading(line: &str) -> bool {
+    !line.contains(':') && line.len() < 60
+}
+
+fn is_template(line: &str) -> bool {
+    let item = line.trim_start_matches(['-', '*', ' ']).as_bytes();
+    let starts = |prefix: &str| {
+        (item.get(..prefix.len())).is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
+    };
+    let markup = [
+        "<details",
+        "</details",
+        "<summary",
+        "<img",
+        "![",
+        "</p>",
+        "<p>",
+    ];
+    matches!(item, [b'[', b' ' | b'x' | b'X', b']', ..])
+        || INSTRUCTIONS.into_iter().chain(markup).any(starts)
+}
+
+fn is_table_row(line: &str) -> bool {
+    let bars = || memchr::memchr_iter(b'|', line.as_bytes()).count();
+    line.starts_with('|') && bars() >= 3
+}
+
+fn is_command(line: &str) -> bool {
+    let first = first_word(line);
+    let prompt = matches!(first, "$" | "%" | "PS" | "❯" | "➜")
+        || (first.len() > 3 && first.ends_with(['$', '#']) && first.contains(['@', '~', '/']));
+    let program = first.starts_with("./") || first.starts_with(".\\");
+    let has_flag = || {
+        let bytes = sample(line).as_bytes();
+        memchr::memchr_iter(b'-', bytes).take(12).any(|at| {
+            at > 0
+                && bytes[at - 1] == b' '
+                && matches!(bytes[at + 1..], [b'-', b'a'..=b'z', ..] | [b'm', b' ', ..])
+        })
+    };
+    !first.ends_with(':')
+        && (prompt || program || (has_flag() && !has_log_prefix(line)) || is_program_call(line))
+}
+
+fn is_program_call(line: &str) -> bool {
+    let first = first_word(line);
+    (2..=8).contains(&first.len())
+        && first.as_bytes()[0].is_ascii_lowercase()
+        && (line.as_bytes().get(first.len() + 1)).is_some_and(|b| b.is_ascii_lowercase())
+        && listed(PROGRAMS, first)
+}
+
+/// Whether the line is an exception's or a compiler's message.
+fn is_error(line: &str) -> bool {
+    let first = first_word(line);
+    ["Error:", "Exception:", "error:", "warning:"]
+        .iter()
+        .any(|end| first.ends_with(end))
+}
+
+/// Whether the line starts with a time, a level, a function's name or a place in a source file.
+fn has_log_prefix(line: &str) -> bool {
+    let first = first_word(line);
+    let bytes = first.as_bytes();
+    let digits = bytes.iter().filter(|b| b.is_ascii_digit()).count();
+    let identifier = first.ends_with(':') && first.contains(['_', '/', '\\', '.', '(']);
+    let stamped = digits >= 4 && (first.contains(':') || first.matches(['-', '/']).count() == 2);
+    let bracketed = first.starts_with('[') && !sample(line).contains("](");
+    let frame = matches!(bytes, [b'#', b'0'..=b'9', ..]) && sample(line).contains("0x");
+    let level = matches!(
+        first.trim_end_matches(':'),
+        "INFO" | "DEBUG" | "WARN" | "WARNING" | "ERROR" | "FATAL" | "Traceback" | "main" | "make"
+    ) && first != "main"
+        && first != "make";
+    let link = first.contains("://");
+    (identifier && !link && !first.contains('*'))
+        || (stamped && !link && matches!(bytes[0], b'0'..=b'9' | b'[' | b't'))
+        || (bracketed && (digits > 0 || first.ends_with(':') || first == "["))
+        || frame
+        || level
+        || is_error(line)
+        || line.starts_with("File \"")
+}
