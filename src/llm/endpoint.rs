@@ -1,0 +1,290 @@
+//! An OpenAI-compatible server: JSON requests with retries, and errors that say what to do.
+
+use std::io::ErrorKind;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use ureq::Agent;
+use url::{Host, Url};
+
+use crate::http::{Secret, agent_config};
+use crate::progress;
+
+const OLLAMA_PORT: u16 = 11434;
+/// A study's files come from other people, and must not be able to send just any secret away.
+const KEY_PREFIX: &str = "STARGAZER_";
+const ATTEMPTS: u32 = 4;
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+const MAX_REPLY_BYTES: u64 = 64 << 20;
+
+pub struct Endpoint {
+    base: Url,
+    key: Option<Secret>,
+    timeout: Duration,
+    agent: Agent,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum RequestError {
+    /// No request can succeed until the user acts.
+    #[error("{0}")]
+    Unavailable(String),
+    /// The server will not take this request as it is.
+    #[error("{0}")]
+    Rejected(String),
+    /// Every attempt failed, but a later one may not.
+    #[error("{0}")]
+    Failed(String),
+}
+
+/// An attempt that failed, with how long the server asked to be left alone.
+struct Setback {
+    error: RequestError,
+    wait: Option<Duration>,
+}
+
+impl Endpoint {
+    /// `address` is the API's base, such as `http://127.0.0.1:8080/v1`. Without one it is Ollama's,
+    /// at `OLLAMA_HOST` if that is set.
+    pub fn new(
+        address: Option<&str>,
+        key_variable: Option<&str>,
+        timeout: Duration,
+    ) -> Result<Self> {
+        let base = match address {
+            Some(address) => base_url(address)?,
+            None => ollama_url(&std::env::var("OLLAMA_HOST").unwrap_or_default())?,
+        };
+        let mut config = agent_config()
+            .timeout_global(Some(timeout))
+            .max_redirects(0);
+        if is_loopback(&base) {
+            config = config.proxy(None);
+        }
+        Ok(Self {
+            base,
+            key: key_variable.map(read_key).transpose()?,
+            timeout,
+            agent: config.build().into(),
+        })
+    }
+
+    /// Posts `body` to `path` under the base address, on behalf of `model`.
+    pub fn post<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        model: &str,
+        body: &impl Serialize,
+    ) -> Result<T, RequestError> {
+        let mut attempt = 1;
+        loop {
+            let setback = match self.attempt(path, model, body) {
+                Ok(reply) => return Ok(reply),
+                Err(setback) => setback,
+            };
+            let wait = setback.wait.unwrap_or(FIRST_WAIT * 3u32.pow(attempt - 1));
+            let passing = matches!(setback.error, RequestError::Failed(_));
+            if !passing || attempt == ATTEMPTS || wait > LONGEST_WAIT {
+                return Err(setback.error);
+            }
+            progress::note(format!("{}; trying again in {wait:?}", setback.error));
+            std::thread::sleep(wait);
+            attempt += 1;
+        }
+    }
+
+    /// The context with which Ollama has loaded `model`; `None` if the server does not say.
+    pub fn ollama_context(&self, model: &str) -> Option<usize> {
+        let url = self.base.join("../api/ps").ok()?;
+        let mut reply = self.agent.get(url.as_str()).call().ok()?;
+        let loaded: Value = reply.body_mut().read_json().ok()?;
+        let is_model = |entry: &&Value| {
+            let name = entry["name"].as_str().unwrap_or_default();
+            name == model || name.strip_suffix(":latest") == Some(model)
+        };
+        let entry = loaded["models"].as_array()?.iter().find(is_model)?;
+        entry["context_length"].as_u64().map(|size| size as usize)
+    }
+
+    fn attempt<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        model: &str,
+        body: &impl Serialize,
+    ) -> Result<T, Setback> {
+        let mut request = self.agent.post(format!("{}{path}", self.base));
+        if let Some(key) = &self.key {
+            request = request.header("Authorization", key.bearer());
+        }
+        let mut reply = request.send_json(body).map_err(|e| self.unanswered(e))?;
+        let wait = (reply.headers().get("Retry-After"))
+            .and_then(|seconds| seconds.to_str().ok()?.trim().parse().ok())
+            .map(Duration::from_secs);
+        let content = reply.body_mut().with_config().limit(MAX_REPLY_BYTES);
+        let bytes = content.read_to_vec().map_err(|e| self.unanswered(e))?;
+        let error = if reply.status().is_success() {
+            match serde_json::from_slice(&bytes) {
+                Ok(value) => return Ok(value),
+                Err(_) => RequestError::Failed(format!(
+                    "{} did not answer as an OpenAI-compatible API does: {}",
+                    self.base,
+                    self.excerpt(&bytes)
+                )),
+            }
+        } else {
+            self.refused(reply.status().as_u16(), model, &self.excerpt(&bytes))
+        };
+        Err(Setback { error, wait })
+    }
+
+    fn unanswered(&self, error: ureq::Error) -> Setback {
+        let base = &self.base;
+        let error = match error {
+            ureq::Error::Io(error) if error.kind() == ErrorKind::ConnectionRefused => {
+                RequestError::Unavailable(format!(
+                    "no model server answers at {base}; start one with `ollama serve` (Ollama is \
+                     at https://ollama.com), or set `endpoint` in study.toml"
+                ))
+            }
+            ureq::Error::HostNotFound => RequestError::Unavailable(format!(
+                "the host of {base} is unknown; check the network, and `endpoint` in study.toml"
+            )),
+            ureq::Error::Timeout(_) => RequestError::Failed(format!(
+                "{base} did not answer within the timeout of {:?}",
+                self.timeout
+            )),
+            error => RequestError::Failed(format!("the request to {base} failed: {error}")),
+        };
+        Setback { error, wait: None }
+    }
+
+    fn refused(&self, status: u16, model: &str, message: &str) -> RequestError {
+        let base = &self.base;
+        let said = format!("{base} answered {status}: {message}");
+        RequestError::Unavailable(match status {
+            401 | 403 if self.key.is_some() => format!("{said}; check the API key"),
+            401 | 403 => format!(
+                "{said}; put the API key in an environment variable, such as {KEY_PREFIX}API_KEY, \
+                 and name that as `key_variable` in study.toml"
+            ),
+            404 if message.to_lowercase().contains("model") => format!(
+                "{base} has no model {model}; get it with `ollama pull {model}`, or correct its \
+                 name in study.toml"
+            ),
+            300..=399 | 404 | 405 => {
+                format!(
+                    "{said}; `endpoint` in study.toml must be the API's base, often ending in /v1"
+                )
+            }
+            408 | 409 | 429 | 500.. => return RequestError::Failed(said),
+            _ => return RequestError::Rejected(said),
+        })
+    }
+
+    /// The message in a reply, on one short line and without the key.
+    fn excerpt(&self, body: &[u8]) -> String {
+        let json: Value = serde_json::from_slice(body).unwrap_or_default();
+        let message = [&json["error"]["message"], &json["error"], &json["message"]]
+            .into_iter()
+            .find_map(Value::as_str);
+        let mut text = message.map_or_else(|| String::from_utf8_lossy(body).into(), str::to_owned);
+        if let Some(key) = &self.key {
+            text = text.replace(key.bearer().trim_start_matches("Bearer "), "[key]");
+        }
+        let words: Vec<&str> = text.split_whitespace().take(60).collect();
+        words.join(" ").chars().take(300).collect()
+    }
+}
+
+/// Ends in a slash. A bare host gets the usual `/v1`.
+fn base_url(address: &str) -> Result<Url> {
+    let mut url = Url::parse(address.trim())
+        .ok()
+        .filter(|url| matches!(url.scheme(), "http" | "https"))
+        .with_context(|| {
+            format!("{address:?} is not an API's address; write it as http://HOST:PORT/v1")
+        })?;
+    ensure!(
+        url.username().is_empty() && url.password().is_none() && url.query().is_none(),
+        "an endpoint's address cannot hold a login or a query; keep a key in the environment, and \
+         name its variable as `key_variable`"
+    );
+    let path = url.path().trim_end_matches('/');
+    let path = match path.trim_end_matches("/chat/completions") {
+        "" => "/v1/".to_owned(),
+        path => format!("{path}/"),
+    };
+    url.set_path(&path);
+    Ok(url)
+}
+
+/// Reads `OLLAMA_HOST` as Ollama does: the scheme, the host and the port are each optional.
+fn ollama_url(host: &str) -> Result<Url> {
+    let host = host.trim().trim_end_matches('/');
+    let has_port = host
+        .rsplit_once(':')
+        .is_some_and(|(_, port)| !port.ends_with(']'));
+    let local = if host.is_empty() || host.starts_with(':') {
+        "127.0.0.1"
+    } else {
+        ""
+    };
+    let address = match (host.contains("://"), has_port) {
+        (true, _) => host.to_owned(),
+        (false, true) => format!("http://{local}{host}"),
+        (false, false) => format!("http://{local}{host}:{OLLAMA_PORT}"),
+    };
+    // A server that listens on every interface is reached through loopback.
+    base_url(&address.replace("//0.0.0.0", "//127.0.0.1")).context("cannot use OLLAMA_HOST")
+}
+
+fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
+fn read_key(variable: &str) -> Result<Secret> {
+    ensure!(
+        variable.starts_with(KEY_PREFIX),
+        "`key_variable` must name an environment variable that starts with {KEY_PREFIX}, so that a \
+         study's files cannot send your other secrets to a server; put the key in \
+         {KEY_PREFIX}API_KEY, say, and name that"
+    );
+    Secret::from_env(variable)
+        .with_context(|| format!("{variable} is not set; set it to the endpoint's API key"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_addresses_as_people_write_them() {
+        for (written, meant) in [
+            ("http://gpu:8000", "http://gpu:8000/v1/"),
+            ("https://h/api/v1/", "https://h/api/v1/"),
+            ("http://h/v1/chat/completions", "http://h/v1/"),
+        ] {
+            assert_eq!(base_url(written).unwrap().as_str(), meant);
+        }
+        for refused in ["localhost:8000", "file:///v1", "https://me:key@h/v1"] {
+            assert!(base_url(refused).is_err(), "{refused}");
+        }
+        for (written, meant) in [
+            ("", "http://127.0.0.1:11434/v1/"),
+            ("0.0.0.0", "http://127.0.0.1:11434/v1/"),
+            (":9000", "http://127.0.0.1:9000/v1/"),
+            ("[::1]", "http://[::1]:11434/v1/"),
+            ("https://lab/", "https://lab/v1/"),
+        ] {
+            assert_eq!(ollama_url(written).unwrap().as_str(), meant);
+        }
+    }
+}
