@@ -27,3 +27,6 @@ pub mod stats;
 pub mod text;
 
 pub mod domain;
+
+#[cfg(test)]
+mod seeded;

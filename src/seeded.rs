@@ -1,0 +1,12 @@
+//! The configuration of every property test: the same cases on each run.
+
+use proptest::test_runner::{Config, RngSeed};
+
+pub fn cases(cases: u32) -> Config {
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    }
+}
