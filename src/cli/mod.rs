@@ -2,19 +2,23 @@
 
 mod analysis;
 mod cluster;
+mod export;
 mod filter;
+mod import;
 mod mining;
 mod models;
 pub mod output;
+mod queries;
 mod rounds;
 mod study;
 
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_markdown::MarkdownOptions;
 
 use crate::progress;
 use crate::study::{Study, WriteLock, corpus};
@@ -50,6 +54,9 @@ enum Command {
     Study(study::Command),
     #[command(flatten)]
     Mining(mining::Command),
+    Import(import::Command),
+    #[command(flatten)]
+    Queries(queries::Command),
     #[command(flatten)]
     Filter(filter::Command),
     #[command(flatten)]
@@ -60,6 +67,14 @@ enum Command {
     Cluster(cluster::Command),
     #[command(flatten)]
     Analysis(analysis::Command),
+    Export(export::Command),
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+    /// Print the command reference as Markdown
+    #[command(hide = true)]
+    Reference,
 }
 
 /// What every command is given.
@@ -79,6 +94,13 @@ pub enum Outcome {
 impl Invocation {
     pub fn study(&self) -> Result<Study> {
         Study::find(self.folder.as_deref())
+    }
+
+    /// The folder of a study to be made: `dir`, below that of `-C` if one is given.
+    fn resolve(&self, dir: PathBuf) -> PathBuf {
+        self.folder
+            .as_ref()
+            .map_or(dir.clone(), |folder| folder.join(dir))
     }
 
     /// The study, once no other command is writing to it.
@@ -102,11 +124,26 @@ pub fn main() -> ExitCode {
     let outcome = match command {
         Command::Study(command) => command.run(&invocation),
         Command::Mining(command) => command.run(&invocation),
+        Command::Import(command) => command.run(&invocation),
+        Command::Queries(command) => command.run(&invocation),
         Command::Filter(command) => command.run(&invocation),
         Command::Rounds(command) => command.run(&invocation),
         Command::Models(command) => command.run(&invocation),
         Command::Cluster(command) => command.run(&invocation),
         Command::Analysis(command) => command.run(&invocation),
+        Command::Export(command) => command.run(&invocation),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "stargazer", &mut script);
+            print(&script)
+        }
+        Command::Reference => {
+            let options = MarkdownOptions::new()
+                .title("Commands".to_owned())
+                .show_footer(false)
+                .show_table_of_contents(false);
+            print(clap_markdown::help_markdown_custom::<Arguments>(&options).as_bytes())
+        }
     };
     match outcome {
         Ok(Outcome::Complete) => ExitCode::SUCCESS,
@@ -120,6 +157,11 @@ pub fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn print(bytes: &[u8]) -> Result<Outcome> {
+    std::io::stdout().write_all(bytes)?;
+    Ok(Outcome::Complete)
 }
 
 /// Whether the reader of stdout, such as `head`, has had enough.

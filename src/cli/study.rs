@@ -8,13 +8,19 @@ use clap::Subcommand;
 use super::output::aligned;
 use super::{Invocation, Outcome};
 use crate::domain::table::Table;
-use crate::stages::pipeline;
+use crate::stages::{demo, pipeline};
 use crate::study::Study;
 use crate::study::template::Template;
 use crate::{progress, row};
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Run a whole study on a small fictional corpus, with no network, token or model
+    Demo {
+        /// The folder to make it in
+        #[arg(default_value = "stargazer-demo")]
+        dir: PathBuf,
+    },
     /// Start a study
     Init {
         /// The folder to make it in
@@ -34,7 +40,17 @@ pub enum Command {
 impl Command {
     pub fn run(self, invocation: &Invocation) -> Result<Outcome> {
         match self {
+            Self::Demo { dir } => {
+                let study = demo::run(&invocation.resolve(dir))?;
+                print_status(invocation, &study)?;
+                let page = std::path::absolute(study.root.join("site").join("index.html"))?;
+                progress::note(format!(
+                    "\nAll of this data is fictional. Open {}",
+                    page.display()
+                ));
+            }
             Self::Init { dir, template } => {
+                let dir = invocation.resolve(dir);
                 template.write(&dir)?;
                 progress::note(format!(
                     "Started a study in {0}; its protocol is study.toml\n\

@@ -23,7 +23,8 @@ pub enum CellKind {
     Integer,
     Number,
     Flag,
-    /// A list or an object.
+    TextList,
+    /// Any other list, or an object.
     Nested,
 }
 
@@ -79,6 +80,7 @@ impl CellKind {
             Value::Number(number) if number.is_i64() => Self::Integer,
             Value::Number(_) => Self::Number,
             Value::String(_) => Self::Text,
+            Value::Array(items) if items.iter().all(Value::is_string) => Self::TextList,
             Value::Array(_) | Value::Object(_) => Self::Nested,
         })
     }

@@ -1,5 +1,14 @@
 //! Other people's files: what is imported and what is exported.
 
+pub mod dates;
 pub mod input;
+pub mod issue_file;
+pub mod issue_sheet;
+pub mod json_records;
 pub mod label_sheet;
+pub mod parquet_table;
 pub mod repository_list;
+pub mod rest_issue;
+pub mod sheet;
+pub mod table;
+pub mod workbook;

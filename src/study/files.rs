@@ -72,6 +72,32 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<(
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// Lets `fill` make a folder under a temporary name, then moves it to `path`, where there must be
+/// nothing but an empty folder.
+pub fn create_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    let failed = || format!("cannot make {}", path.display());
+    let is_free = !path.exists() || fs::read_dir(path).is_ok_and(|mut all| all.next().is_none());
+    ensure!(
+        is_free,
+        "{}: it exists and is not empty; choose another name",
+        failed()
+    );
+    let path = std::path::absolute(path).with_context(failed)?;
+    let temporary =
+        tempfile::tempdir_in(create_parent(&path).with_context(failed)?).with_context(failed)?;
+    let made = temporary.path().join("new");
+    fs::create_dir(&made).with_context(failed)?;
+    fill(&made)?;
+    if !path.exists() {
+        return fs::rename(made, &path).with_context(failed);
+    }
+    // The empty folder may be someone's working folder, so it stays and gains the content.
+    let adopt = |entry: fs::DirEntry| fs::rename(entry.path(), path.join(entry.file_name()));
+    fs::read_dir(made)?
+        .try_for_each(|entry| adopt(entry?))
+        .with_context(failed)
+}
+
 /// Appends one JSON line per record, and returns once they are on disk. A last line that a crash
 /// left unfinished is closed first, so that it cannot swallow the next record.
 pub fn append_lines<T: Serialize>(path: &Path, records: &[T]) -> Result<()> {

@@ -5,6 +5,7 @@ pub mod collections;
 pub mod corpus;
 pub mod files;
 pub mod grid_matches;
+pub mod imports;
 pub mod issues;
 pub mod model_replies;
 pub mod repositories;
@@ -95,6 +96,29 @@ impl Study {
     /// The text that annotators and models both read.
     pub fn codebook(&self) -> Result<String> {
         files::read_text(&self.root.join(CODEBOOK_FILE))
+    }
+
+    /// Refuses an output path that would overwrite what the study cannot make again.
+    pub fn check_output(&self, path: &Path) -> Result<()> {
+        let Ok(target) = path.canonicalize() else {
+            return Ok(());
+        };
+        let own = [
+            PROTOCOL_FILE,
+            CODEBOOK_FILE,
+            CORPUS_FILE,
+            "rounds",
+            "collections",
+        ]
+        .into_iter();
+        let own = own.chain(self.protocol.filter.include.iter().map(String::as_str));
+        let mut own = own.filter_map(|name| self.root.join(name).canonicalize().ok());
+        ensure!(
+            !own.any(|own| target.starts_with(own)),
+            "{} is one of the study's own files; name another file",
+            path.display()
+        );
+        Ok(())
     }
 
     /// Waits until no other command is writing to the study.

@@ -1,0 +1,89 @@
+//! The `export` command.
+
+use std::io::{BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+
+use super::{Invocation, Outcome};
+use crate::formats::table::Format;
+use crate::progress;
+use crate::stages::export::{self, Selection};
+use crate::stages::filter;
+use crate::study::{Study, files};
+
+/// Write a table of the study to stdout or a file
+#[derive(Args)]
+pub struct Command {
+    what: What,
+    /// [default: by the extension of --output, else jsonl]
+    #[arg(long)]
+    format: Option<Format>,
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Only the issues that the filter keeps
+    #[arg(long)]
+    retained: bool,
+    /// Add each issue's body and comments
+    #[arg(long)]
+    text: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum What {
+    /// Each issue with its verdicts, facts and evidence
+    Issues,
+}
+
+impl Command {
+    pub fn run(self, invocation: &Invocation) -> Result<Outcome> {
+        ensure!(
+            self.what == What::Issues || !(self.retained || self.text),
+            "--retained and --text go with `export issues` only"
+        );
+        let study = invocation.study()?;
+        let Some(path) = &self.output else {
+            let format = self.format.unwrap_or(Format::Jsonl);
+            ensure!(
+                matches!(format, Format::Jsonl | Format::Csv) || !std::io::stdout().is_terminal(),
+                "this format is not text; name a file with `-o FILE`"
+            );
+            self.write(
+                &study,
+                format,
+                BufWriter::with_capacity(1 << 16, std::io::stdout()),
+            )?;
+            return Ok(Outcome::Complete);
+        };
+        let format = self.format.or_else(|| Format::of(path)).with_context(|| {
+            format!(
+                "cannot tell the format from {}; pass --format jsonl, csv, xlsx or parquet",
+                path.display()
+            )
+        })?;
+        study.check_output(path)?;
+        files::replace(path, |file| self.write(&study, format, file))?;
+        progress::note(format!("Wrote {}", path.display()));
+        Ok(Outcome::Complete)
+    }
+
+    fn write(&self, study: &Study, format: Format, out: impl Write + Send) -> Result<()> {
+        let _lock = study.lock()?;
+        match self.what {
+            What::Issues => {
+                filter::run(study)?;
+                export::issues(
+                    study,
+                    Selection {
+                        retained_only: self.retained,
+                        with_text: self.text,
+                    },
+                    format,
+                    out,
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Writes rows as JSON Lines, CSV, xlsx or Parquet, one at a time.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use rust_xlsxwriter::{Format as CellFormat, Workbook, Worksheet};
+use serde::Serializer;
+use serde_json::Value;
+
+use super::parquet_table::ParquetTable;
+use crate::domain::table::{Column, Table, counted};
+use crate::progress;
+
+const XLSX_ROWS: u32 = 1_048_576;
+const XLSX_CELL_CHARACTERS: usize = 32_767;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    Jsonl,
+    Csv,
+    Xlsx,
+    Parquet,
+}
+
+/// Takes the rows of a table.
+pub type RowSink<'a> = &'a mut dyn FnMut(&[Value]) -> Result<()>;
+
+impl Format {
+    /// The format that the extension of `path` names.
+    pub fn of(path: &Path) -> Option<Self> {
+        clap::ValueEnum::from_str(path.extension()?.to_str()?, true).ok()
+    }
+}
+
+pub fn write_table(table: &Table, format: Format, out: impl Write + Send) -> Result<()> {
+    write_rows(&table.typed_columns(), format, out, |sink| {
+        table.rows.iter().try_for_each(|row| sink(row))
+    })
+}
+
+/// Writes the rows that `produce` hands to its sink. In CSV and xlsx a list or an object is JSON text.
+pub fn write_rows(
+    columns: &[Column],
+    format: Format,
+    mut out: impl Write + Send,
+    produce: impl FnOnce(RowSink) -> Result<()>,
+) -> Result<()> {
+    let names = || columns.iter().map(|column| column.name.as_str());
+    let mut line = Vec::new();
+    match format {
+        Format::Jsonl => produce(&mut |row| {
+            line.clear();
+            serde_json::Serializer::new(&mut line).collect_map(names().zip(row))?;
+            line.push(b'\n');
+            Ok(out.write_all(&line)?)
+        })?,
+        Format::Csv => {
+            let mut csv = csv::Writer::from_writer(&mut out);
+            let io = |error: csv::Error| match error.kind() {
+                csv::ErrorKind::Io(cause) => std::io::Error::new(cause.kind(), cause.to_string()),
+                _ => error.into(),
+            };
+            csv.write_record(names().map(|name| guarded(name.into()).into_owned()))
+                .map_err(io)?;
+            produce(&mut |row| {
+                for cell in row {
+                    let text = if cell.is_string() {
+                        guarded(cell_text(cell))
+                    } else {
+                        cell_text(cell)
+                    };
+                    csv.write_field(text.as_bytes()).map_err(io)?;
+                }
+                Ok(csv.write_record(None::<&[u8]>).map_err(io)?)
+            })?;
+            csv.flush()?;
+        }
+        Format::Xlsx => write_xlsx(columns, &mut out, produce)?,
+        Format::Parquet => {
+            let mut parquet = ParquetTable::new(columns, &mut out)?;
+            produce(&mut |row| parquet.push(row))?;
+            parquet.finish()?;
+        }
+    }
+    Ok(out.flush()?)
+}
+
+/// A cell as text: empty for null, and JSON for a list or an object.
+pub fn cell_text(cell: &Value) -> Cow<'_, str> {
+    match cell {
+        Value::Null => "".into(),
+        Value::String(text) => text.into(),
+        other => other.to_string().into(),
+    }
+}
+
+/// Writes `text` as text, cut with an ellipsis if no cell can hold it. Returns whether it was cut.
+pub fn write_xlsx_text(sheet: &mut Worksheet, row: u32, column: u16, text: &str) -> Result<bool> {
+    // Excel counts UTF-16 units.
+    let mut units = 0;
+    let overflow = (text.len() > XLSX_CELL_CHARACTERS).then(|| {
+        text.find(|character: char| {
+            units += character.len_utf16();
+            units >= XLSX_CELL_CHARACTERS
+        })
+    });
+    match overflow.flatten() {
+        Some(end) => sheet.write_string(row, column, format!("{}…", &text[..end]))?,
+        None => sheet.write_string(row, column, text)?,
+    };
+    Ok(overflow.flatten().is_some())
+}
+
+/// Puts an apostrophe before text that a spreadsheet would run as a formula.
+fn guarded(text: Cow<'_, str>) -> Cow<'_, str> {
+    if needs_guard(&text) {
+        format!("'{text}").into()
+    } else {
+        text
+    }
+}
+
+/// Undoes the guard of a CSV cell.
+pub fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'')
+        .filter(|rest| needs_guard(rest))
+        .unwrap_or(text)
+}
+
+fn needs_guard(text: &str) -> bool {
+    let text = text.trim_start_matches('\'');
+    text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@'])
+}
+
+fn write_xlsx(
+    columns: &[Column],
+    out: impl Write + Send,
+    produce: impl FnOnce(RowSink) -> Result<()>,
+) -> Result<()> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet_with_constant_memory()?;
+    let bold = CellFormat::new().set_bold();
+    sheet.write_row_with_format(0, 0, columns.iter().map(|column| &column.name), &bold)?;
+    sheet.set_freeze_panes(1, 0)?;
+    let (mut line, mut cut) = (0, 0);
+    produce(&mut |row| {
+        line += 1;
+        ensure!(
+            line < XLSX_ROWS,
+            "a worksheet holds at most {XLSX_ROWS} rows; use csv or parquet"
+        );
+        for (column, cell) in (0..).zip(row) {
+            if let Some(number) = cell.as_f64() {
+                sheet.write_number(line, column, number)?;
+            } else if let Some(flag) = cell.as_bool() {
+                sheet.write_boolean(line, column, flag)?;
+            } else {
+                cut += usize::from(write_xlsx_text(sheet, line, column, &cell_text(cell))?);
+            }
+        }
+        Ok(())
+    })?;
+    if cut > 0 {
+        progress::warn(format!(
+            "cut {} at Excel's limit of {XLSX_CELL_CHARACTERS} characters; the other formats cut nothing",
+            counted(cut, "cell")
+        ));
+    }
+    Ok(workbook.save_to_writer(out)?)
+}

@@ -1,0 +1,133 @@
+//! The issues of a study as a table, with what the filter made of each.
+
+use std::io::Write;
+
+use anyhow::Result;
+use serde_json::{Map, Value, json};
+
+use crate::domain::assessment::Assessment;
+use crate::domain::filtered::FilteredIssue;
+use crate::domain::table::{CellKind, Column};
+use crate::formats::table::{self, Format};
+use crate::progress::Progress;
+use crate::study::Study;
+
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub retained_only: bool,
+    /// Adds each issue's body and comments.
+    pub with_text: bool,
+}
+
+/// A column and how an issue fills it.
+type Field = (Column, Box<dyn Fn(&FilteredIssue) -> Value>);
+
+/// The filter stage must be current.
+pub fn issues(
+    study: &Study,
+    selection: Selection,
+    format: Format,
+    out: impl Write + Send,
+) -> Result<()> {
+    let corpus = study.corpus()?;
+    let (mut columns, cells): (Vec<_>, Vec<_>) = fields(study).into_iter().unzip();
+    if selection.with_text {
+        columns.extend([
+            Column::new("body", CellKind::Text),
+            Column::new("comments_data", CellKind::Nested),
+        ]);
+    }
+    let progress = Progress::new("Exporting", corpus.issue_count()? as u64);
+    table::write_rows(&columns, format, out, |sink| {
+        study.for_each_filtered(|issue| {
+            progress.advance(1);
+            if selection.retained_only && !issue.retained() {
+                return Ok(());
+            }
+            let mut row: Vec<Value> = cells.iter().map(|cell| cell(&issue)).collect();
+            if selection.with_text {
+                let whole = corpus.issue(issue.id)?;
+                row.extend([whole.body.into(), json!(whole.comments)]);
+            }
+            sink(&row)
+        })
+    })
+}
+
+fn fields(study: &Study) -> Vec<Field> {
+    use CellKind::{Flag, Integer, Nested, Text, TextList};
+    fn field(
+        name: &str,
+        kind: CellKind,
+        cell: impl Fn(&FilteredIssue) -> Value + 'static,
+    ) -> Field {
+        (Column::new(name, kind), Box::new(cell))
+    }
+    let mut fields = vec![
+        field("url", Text, |issue| issue.head.url().into()),
+        field("repo", Text, |issue| json!(issue.head.key.repo)),
+        field("number", Integer, |issue| json!(issue.head.key.number)),
+        field("title", Text, |issue| json!(issue.head.title)),
+        field("state", Text, |issue| json!(issue.head.state)),
+        field("labels", TextList, |issue| json!(issue.head.labels)),
+        field("created_at", Text, |issue| json!(issue.head.created_at)),
+        field("updated_at", Text, |issue| json!(issue.head.updated_at)),
+        field("closed_at", Text, |issue| json!(issue.head.closed_at)),
+        field("deleted_at", Text, |issue| json!(issue.head.deleted_at)),
+        field("comments", Integer, |issue| json!(issue.comments_stored)),
+        field("grid_hit", Flag, |issue| json!(issue.grid.is_hit())),
+        field("retained", Flag, |issue| json!(issue.retained())),
+        field("drop_reason", Text, |issue| json!(issue.drop_reason())),
+        field("criteria", Nested, |issue| {
+            let verdicts = issue.assessment.criteria.iter();
+            verdicts
+                .map(|(name, verdict)| (name.clone(), verdict.passed))
+                .collect()
+        }),
+    ];
+    fields.extend([
+        field("metrics", Nested, |issue| json!(issue.assessment.metrics)),
+        field("runs", Nested, |issue| runs(&issue.assessment)),
+        field("facts", Nested, |issue| json!(issue.assessment.facts)),
+        field("evidence", Nested, |issue| {
+            let Assessment {
+                criteria, classes, ..
+            } = &issue.assessment;
+            let of_criteria = criteria
+                .iter()
+                .map(|(name, verdict)| (name, &verdict.evidence));
+            let of_classes = classes.iter().map(|(name, class)| (name, &class.evidence));
+            of_criteria
+                .chain(of_classes)
+                .map(|(name, evidence)| (name.clone(), json!(evidence)))
+                .collect()
+        }),
+        field("grid_queries", TextList, |issue| json!(issue.grid.queries)),
+        field("grid_terms", Nested, |issue| json!(issue.grid.terms)),
+    ]);
+    if study.protocol.fictional {
+        fields.push(field("fictional", Flag, |_| Value::Bool(true)));
+    }
+    fields
+}
+
+/// Each run with its values in the place of their indices.
+fn runs(assessment: &Assessment) -> Value {
+    let resolved = assessment.runs.iter().map(|run| {
+        let fact = |(name, &index): (&String, &usize)| {
+            Some((
+                name.clone(),
+                json!(assessment.facts.get(name)?.get(index)?.value),
+            ))
+        };
+        let mut object: Map<_, _> = run.facts.iter().filter_map(fact).collect();
+        let metrics = run
+            .metrics
+            .iter()
+            .filter_map(|&index| assessment.metrics.get(index));
+        let metrics = metrics.map(|metric| json!({"kind": metric.kind, "value": metric.value}));
+        object.insert("metrics".to_owned(), metrics.collect());
+        Value::Object(object)
+    });
+    resolved.collect()
+}

@@ -1,0 +1,69 @@
+//! Asks the local corpus one query.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::domain::issue::{Issue, IssueId, IssueKey, Span};
+use crate::query::snippet::Snippet;
+use crate::query::{Matcher, Query};
+use crate::study::Study;
+use crate::study::corpus::Revision;
+
+const SNIPPETS_PER_HIT: usize = 3;
+const SNIPPET_CONTEXT: usize = 48;
+
+/// An issue that a query hits.
+pub struct Hit {
+    pub key: IssueKey,
+    pub id: IssueId,
+    /// Where each of the query's terms first occurs.
+    spans: Vec<Span>,
+}
+
+/// A hit as it is shown.
+#[derive(Serialize)]
+pub struct ShownHit {
+    #[serde(flatten)]
+    pub key: IssueKey,
+    pub url: String,
+    pub title: String,
+    pub snippets: Vec<Snippet>,
+}
+
+/// Every hit, by repository and number.
+pub fn hits(study: &Study, query: &Query) -> Result<Vec<Hit>> {
+    let matcher = Matcher::new([query])?;
+    let find = |issue: &Issue| {
+        let mut matches = matcher.matches(issue);
+        matches.phrases.sort_by_key(|&(phrase, _)| phrase);
+        matches.phrases.dedup_by_key(|(phrase, _)| *phrase);
+        let spans = matches.phrases.into_iter().map(|(_, span)| span);
+        (!matches.queries.is_empty()).then(|| (issue.head.key.clone(), spans.collect()))
+    };
+    let mut hits = Vec::new();
+    study
+        .corpus()?
+        .map_issues("Searching", Revision::START, find, |id, found| {
+            hits.extend(found.map(|(key, spans)| Hit { key, id, spans }));
+            Ok(())
+        })?;
+    hits.sort_by_cached_key(|hit| (hit.key.repo.to_lowercase(), hit.key.number));
+    Ok(hits)
+}
+
+impl Hit {
+    pub fn shown(&self, study: &Study) -> Result<ShownHit> {
+        let issue = study.corpus()?.issue(self.id)?;
+        let snippets = self
+            .spans
+            .iter()
+            .filter_map(|&span| Snippet::of(&issue, span, SNIPPET_CONTEXT));
+        let snippets = snippets.take(SNIPPETS_PER_HIT).collect();
+        Ok(ShownHit {
+            url: issue.head.url(),
+            key: issue.head.key,
+            title: issue.head.title,
+            snippets,
+        })
+    }
+}
