@@ -1,7 +1,53 @@
 //! What is mined, and until when.
 
+use jiff::Timestamp;
+use jiff::civil::{Date, Time};
+use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Mining {}
+/// Dates are whole days in UTC, and each bound includes its own day.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mining {
+    /// The first day on which a mined issue may have been opened.
+    #[serde(deserialize_with = "super::date::optional")]
+    pub from: Option<Date>,
+    /// The last such day.
+    #[serde(deserialize_with = "super::date::optional")]
+    pub until: Option<Date>,
+    /// The day on which the collection closed: no later issue, comment or closing is stored.
+    #[serde(deserialize_with = "super::date::optional")]
+    pub closed: Option<Date>,
+}
+
+impl Mining {
+    /// The earliest moment at which a mined issue may have been opened.
+    pub fn first_moment(&self) -> Option<Timestamp> {
+        Offset::UTC.to_timestamp(self.from?.into()).ok()
+    }
+
+    /// The latest such moment.
+    pub fn last_moment(&self) -> Option<Timestamp> {
+        last_second(self.until.into_iter().chain(self.closed).min()?)
+    }
+
+    /// The last moment of the day on which the collection closed.
+    pub fn closing_moment(&self) -> Option<Timestamp> {
+        last_second(self.closed?)
+    }
+
+    /// Whether an issue opened at `created` belongs to the study.
+    pub fn admits(&self, created: Timestamp) -> bool {
+        self.first_moment().is_none_or(|first| created >= first)
+            && self.last_moment().is_none_or(|last| created <= last)
+    }
+
+    pub fn is_unbounded(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+fn last_second(day: Date) -> Option<Timestamp> {
+    let moment = day.to_datetime(Time::constant(23, 59, 59, 0));
+    Offset::UTC.to_timestamp(moment).ok()
+}

@@ -1,7 +1,125 @@
-//! How repositories are found and screened.
+//! How repositories are found, which of them qualify, and which tools are looked for in them.
 
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+use crate::domain::issue::parse_repository_name;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Repositories {
+    /// Repositories that are in the study without passing the funnel.
+    #[serde(deserialize_with = "repository_names")]
+    pub include: Vec<String>,
+    /// Queries in GitHub's repository search syntax.
+    pub searches: Vec<String>,
+    /// What a program decides, in the funnel's order.
+    pub automatic: Vec<AutomaticCriterion>,
+    /// What people decide about the survivors.
+    pub manual: Vec<ManualCriterion>,
+    /// The MLOps and LLMOps lexicon.
+    pub tools: Vec<Tool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Repositories {}
+pub struct AutomaticCriterion {
+    pub id: String,
+    pub require: Requirement,
+}
+
+/// Each number is a bound that a repository may meet exactly.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Requirement {
+    NotFork,
+    NotArchived,
+    IssuesEnabled,
+    Stars(u32),
+    ClosedIssues(u32),
+    IssueActivityMonths(u8),
+    PushActivityMonths(u8),
+    Languages(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ManualCriterion {
+    pub id: String,
+    pub name: String,
+    /// What the screener is asked; yes includes.
+    pub question: String,
+    /// Where evidence is gathered.
+    #[serde(default)]
+    pub source: EvidenceSource,
+    /// Words and phrases that speak for the repository.
+    #[serde(default)]
+    pub supports: Vec<String>,
+    /// Words and phrases that speak against it.
+    #[serde(default)]
+    pub doubts: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EvidenceSource {
+    /// The description, the topics and the README.
+    #[default]
+    Readme,
+    /// The titles of the newest closed issues.
+    ClosedIssues,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tool {
+    pub name: String,
+    /// Such as `MLOps` or `LLMOps`.
+    pub kind: String,
+    /// Packages, commands and actions, as workflows and manifests name them.
+    #[serde(default)]
+    pub packages: Vec<String>,
+    /// Names of files or folders whose presence shows the tool.
+    #[serde(default)]
+    pub files: Vec<String>,
+    /// Words and phrases that name the tool in an issue.
+    #[serde(default)]
+    pub mentions: Vec<String>,
+}
+
+impl Requirement {
+    /// What the repositories that pass have in common.
+    pub fn label(&self) -> String {
+        match self {
+            Self::NotFork => "Not a fork".to_owned(),
+            Self::NotArchived => "Not archived".to_owned(),
+            Self::IssuesEnabled => "Issues enabled".to_owned(),
+            Self::Stars(least) => format!("At least {least} stars"),
+            Self::ClosedIssues(least) => format!("At least {least} closed issues"),
+            Self::IssueActivityMonths(months) => format!("Tracker active within {months} months"),
+            Self::PushActivityMonths(months) => format!("Pushed to within {months} months"),
+            Self::Languages(names) => format!("Written in {}", names.join(" or ")),
+        }
+    }
+
+    /// Why a repository that fails is dropped.
+    pub fn reason(&self) -> String {
+        match self {
+            Self::NotFork => "fork".to_owned(),
+            Self::NotArchived => "archived".to_owned(),
+            Self::IssuesEnabled => "issues disabled".to_owned(),
+            Self::Stars(least) => format!("under {least} stars"),
+            Self::ClosedIssues(least) => format!("under {least} closed issues"),
+            Self::IssueActivityMonths(months) => format!("no issue activity in {months} months"),
+            Self::PushActivityMonths(months) => format!("no push in {months} months"),
+            Self::Languages(_) => "another language".to_owned(),
+        }
+    }
+}
+
+fn repository_names<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    Vec::<String>::deserialize(deserializer)?
+        .iter()
+        .map(|text| parse_repository_name(text).map_err(D::Error::custom))
+        .collect()
+}

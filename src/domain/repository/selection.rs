@@ -1,0 +1,224 @@
+//! Which repositories are in the study, and the funnel that says why.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use super::Screening;
+
+/// A person's inclusion or removal of one repository, outside the funnel.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    pub repo: String,
+    pub include: bool,
+    pub at: Timestamp,
+    pub reason: Option<String>,
+}
+
+/// The study's repositories. The funnel's last step leaves those that are included.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    /// The day of the screening, if there was one.
+    pub screened: Option<Date>,
+    pub funnel: Vec<FunnelStep>,
+    /// Every repository that was screened or chosen, in alphabetical order.
+    pub members: Vec<Member>,
+}
+
+/// `remaining` is the step before's, less the drops and the pending, plus the added.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FunnelStep {
+    /// The criteria that the step applies, such as `A1` or `M1, M2, M3`; empty for other steps.
+    pub criterion: String,
+    pub label: String,
+    pub added: usize,
+    pub drops: Vec<DropCount>,
+    /// Repositories that wait for people's decision.
+    pub pending: usize,
+    pub remaining: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DropCount {
+    pub reason: String,
+    pub count: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub repo: String,
+    pub state: Membership,
+    pub source: Source,
+    /// Why it was dropped, or why a person chose it.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Membership {
+    Included,
+    Pending,
+    Dropped,
+}
+
+/// What settled a repository's membership.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    Funnel,
+    /// The protocol's `include` list.
+    Protocol,
+    /// `repos add` or `repos remove`.
+    Hand,
+}
+
+const EXCLUDED_BY_SCREENERS: &str = "excluded by the screeners";
+const REMOVED_BY_HAND: &str = "removed by hand";
+
+impl Selection {
+    /// `decision` gives people's final verdict on a survivor. `choices` are in the order of their
+    /// making. `identity` gives all names of one repository the same key.
+    pub fn new(
+        screening: Option<&Screening>,
+        decision: impl Fn(&str) -> Option<bool>,
+        listed: &[String],
+        choices: &[Choice],
+        identity: impl Fn(&str) -> String,
+    ) -> Self {
+        let mut selection = Self {
+            screened: screening.map(|screening| screening.date),
+            funnel: Vec::new(),
+            members: Vec::new(),
+        };
+        if let Some(screening) = screening {
+            selection.apply_screening(screening, decision);
+        }
+        selection.apply_choices(listed, choices, identity);
+        selection
+            .members
+            .sort_by_cached_key(|member| member.repo.to_lowercase());
+        selection
+    }
+
+    pub fn in_state(&self, state: Membership) -> impl Iterator<Item = &Member> {
+        self.members.iter().filter(move |m| m.state == state)
+    }
+
+    fn apply_screening(&mut self, screening: &Screening, decision: impl Fn(&str) -> Option<bool>) {
+        let all = &screening.repositories;
+        let dropped_by = |criterion: Option<&str>| {
+            let drops = all.iter().filter_map(|screened| screened.dropped.as_ref());
+            let own = drops.filter(|dropped| dropped.criterion.as_deref() == criterion);
+            own.map(|dropped| dropped.reason.as_str()).collect_vec()
+        };
+        self.push_step("", "Unique repositories", all.len(), &[], 0);
+        let unreadable = dropped_by(None);
+        if !unreadable.is_empty() {
+            self.push_step("", "Readable", 0, &unreadable, 0);
+        }
+        for criterion in &screening.automatic {
+            let drops = dropped_by(Some(&criterion.id));
+            self.push_step(&criterion.id, &criterion.require.label(), 0, &drops, 0);
+        }
+        let mut excluded = Vec::new();
+        for screened in all {
+            let mut names = [&screened.name].into_iter().chain(&screened.former_names);
+            let (state, reason) = match &screened.dropped {
+                Some(dropped) => (Membership::Dropped, Some(dropped.reason.clone())),
+                None if screening.manual.is_empty() => (Membership::Included, None),
+                None => match names.find_map(|name| decision(name)) {
+                    Some(true) => (Membership::Included, None),
+                    Some(false) => {
+                        excluded.push(EXCLUDED_BY_SCREENERS);
+                        (Membership::Dropped, Some(EXCLUDED_BY_SCREENERS.to_owned()))
+                    }
+                    None => (Membership::Pending, None),
+                },
+            };
+            self.members.push(Member {
+                repo: screened.name.clone(),
+                state,
+                source: Source::Funnel,
+                reason,
+            });
+        }
+        if !screening.manual.is_empty() {
+            let ids = screening.manual.iter().map(|c| &c.id).join(", ");
+            let pending = self.in_state(Membership::Pending).count();
+            self.push_step(&ids, "Included by the screeners", 0, &excluded, pending);
+        }
+    }
+
+    fn apply_choices(
+        &mut self,
+        listed: &[String],
+        choices: &[Choice],
+        identity: impl Fn(&str) -> String,
+    ) {
+        let from_protocol = listed.iter().map(|r| (r, true, Source::Protocol, None));
+        let by_hand = choices
+            .iter()
+            .map(|c| (&c.repo, c.include, Source::Hand, c.reason.clone()));
+        let last_word: BTreeMap<_, _> = from_protocol
+            .chain(by_hand)
+            .map(|choice| (identity(choice.0), choice))
+            .collect();
+        let screened: BTreeMap<String, usize> = (self.members.iter().enumerate())
+            .map(|(index, member)| (identity(&member.repo), index))
+            .collect();
+        let (mut added, mut removed) = (0, Vec::new());
+        for (key, (repo, include, source, reason)) in last_word {
+            let earlier = screened.get(&key).map(|&index| &mut self.members[index]);
+            let was = earlier.as_ref().map(|member| member.state);
+            let (state, reason) = match (include, was) {
+                (true, Some(Membership::Included)) | (false, Some(Membership::Dropped)) => continue,
+                (true, _) => {
+                    added += 1;
+                    (Membership::Included, reason)
+                }
+                (false, _) => {
+                    removed.extend((was == Some(Membership::Included)).then_some(REMOVED_BY_HAND));
+                    let reason = reason.unwrap_or_else(|| REMOVED_BY_HAND.to_owned());
+                    (Membership::Dropped, Some(reason))
+                }
+            };
+            let member = |repo: &String| Member {
+                repo: repo.clone(),
+                state,
+                source,
+                reason,
+            };
+            match earlier {
+                Some(earlier) => *earlier = member(&earlier.repo),
+                None => self.members.push(member(repo)),
+            }
+        }
+        if !removed.is_empty() {
+            self.push_step("", "Not removed by hand", 0, &removed, 0);
+        }
+        if added > 0 {
+            self.push_step("", "Added by hand, outside the funnel", added, &[], 0);
+        }
+    }
+
+    fn push_step(&mut self, id: &str, label: &str, added: usize, drops: &[&str], pending: usize) {
+        let before = self.funnel.last().map_or(0, |step| step.remaining);
+        let counts = drops.iter().sorted().dedup_with_count();
+        self.funnel.push(FunnelStep {
+            criterion: id.to_owned(),
+            label: label.to_owned(),
+            added,
+            drops: counts
+                .map(|(count, reason)| DropCount {
+                    reason: (*reason).to_owned(),
+                    count,
+                })
+                .collect(),
+            pending,
+            remaining: (before + added).saturating_sub(drops.len() + pending),
+        });
+    }
+}
