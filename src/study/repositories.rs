@@ -60,10 +60,13 @@ impl Study {
             let name = name.to_lowercase();
             present_names.get(&name).cloned().unwrap_or(name)
         };
+        let decisions: HashMap<String, bool> = (self.repository_decisions()?.into_iter())
+            .filter_map(|(name, verdict)| Some((identity(&name), verdict?)))
+            .collect();
         let listed = &self.protocol.repositories.include;
         Ok(Selection::new(
             screening.as_ref(),
-            |_| None,
+            |name| decisions.get(&identity(name)).copied(),
             listed,
             &choices,
             identity,

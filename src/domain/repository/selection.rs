@@ -125,11 +125,10 @@ impl Selection {
         }
         let mut excluded = Vec::new();
         for screened in all {
-            let mut names = [&screened.name].into_iter().chain(&screened.former_names);
             let (state, reason) = match &screened.dropped {
                 Some(dropped) => (Membership::Dropped, Some(dropped.reason.clone())),
                 None if screening.manual.is_empty() => (Membership::Included, None),
-                None => match names.find_map(|name| decision(name)) {
+                None => match decision(&screened.name) {
                     Some(true) => (Membership::Included, None),
                     Some(false) => {
                         excluded.push(EXCLUDED_BY_SCREENERS);
