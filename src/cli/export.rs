@@ -26,7 +26,7 @@ pub struct Command {
     /// Only the issues that the filter keeps
     #[arg(long)]
     retained: bool,
-    /// Add each issue's body and comments
+    /// Add each issue's body and comments, with logins replaced, as the evidence spans count them
     #[arg(long)]
     text: bool,
 }

@@ -15,7 +15,7 @@ use crate::study::Study;
 #[derive(Clone, Copy)]
 pub struct Selection {
     pub retained_only: bool,
-    /// Adds each issue's body and comments.
+    /// Adds each issue's body and comments, and gives all its text as the stages read it.
     pub with_text: bool,
 }
 
@@ -39,10 +39,13 @@ pub fn issues(
     }
     let progress = Progress::new("Exporting", corpus.issue_count()? as u64);
     table::write_rows(&columns, format, out, |sink| {
-        study.for_each_filtered(|issue| {
+        study.for_each_filtered(|mut issue| {
             progress.advance(1);
             if selection.retained_only && !issue.retained() {
                 return Ok(());
+            }
+            if !selection.with_text {
+                issue.head.title = corpus.stored_title(issue.id)?;
             }
             let mut row: Vec<Value> = cells.iter().map(|cell| cell(&issue)).collect();
             if selection.with_text {
@@ -85,6 +88,25 @@ fn fields(study: &Study) -> Vec<Field> {
                 .collect()
         }),
     ];
+    for classifier in &study.protocol.filter.classifiers {
+        let name = classifier.name.clone();
+        let value = move |issue: &FilteredIssue| {
+            json!(
+                issue
+                    .assessment
+                    .classes
+                    .get(&name)
+                    .map(|class| &class.value)
+            )
+        };
+        fields.push(field(&classifier.name, Text, value));
+    }
+    for lexicon in &study.protocol.filter.lexicons {
+        let name = lexicon.name.clone();
+        fields.push(field(&lexicon.name, TextList, move |issue| {
+            json!(issue.values(&name))
+        }));
+    }
     fields.extend([
         field("metrics", Nested, |issue| json!(issue.assessment.metrics)),
         field("runs", Nested, |issue| runs(&issue.assessment)),

@@ -33,17 +33,17 @@ pub struct ShownHit {
 /// Every hit, by repository and number.
 pub fn hits(study: &Study, query: &Query) -> Result<Vec<Hit>> {
     let matcher = Matcher::new([query])?;
-    let find = |issue: &Issue| {
-        let mut matches = matcher.matches(issue);
+    let find = |issue: Issue| {
+        let mut matches = matcher.matches(&issue);
         matches.phrases.sort_by_key(|&(phrase, _)| phrase);
         matches.phrases.dedup_by_key(|(phrase, _)| *phrase);
         let spans = matches.phrases.into_iter().map(|(_, span)| span);
-        (!matches.queries.is_empty()).then(|| (issue.head.key.clone(), spans.collect()))
+        (!matches.queries.is_empty()).then(|| (issue.head.key, spans.collect()))
     };
     let mut hits = Vec::new();
     study
         .corpus()?
-        .map_issues("Searching", Revision::START, find, |id, found| {
+        .map_stored_issues("Searching", Revision::START, find, |id, found| {
             hits.extend(found.map(|(key, spans)| Hit { key, id, spans }));
             Ok(())
         })?;
@@ -53,7 +53,7 @@ pub fn hits(study: &Study, query: &Query) -> Result<Vec<Hit>> {
 
 impl Hit {
     pub fn shown(&self, study: &Study) -> Result<ShownHit> {
-        let issue = study.corpus()?.issue(self.id)?;
+        let issue = study.corpus()?.stored_issue(self.id)?;
         let snippets = self
             .spans
             .iter()

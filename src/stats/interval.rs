@@ -1,17 +1,9 @@
 //! Confidence intervals of a simple share.
 
-use serde::{Deserialize, Serialize};
+pub use crate::domain::estimate::Estimate;
 
 /// The standard normal quantile of a two-sided 95% interval.
 pub const Z_95: f64 = 1.959_963_984_540_054;
-
-/// A value with its 95% confidence interval.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Estimate {
-    pub value: f64,
-    pub low: f64,
-    pub high: f64,
-}
 
 /// The share `successes / trials` with Wilson's score interval; `None` without trials.
 pub fn wilson(successes: f64, trials: f64) -> Option<Estimate> {

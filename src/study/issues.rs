@@ -1,4 +1,7 @@
 //! Stores issues in the corpus and reads them back.
+//!
+//! Stages read issues with logins replaced. So nothing that they write can hold a login, and they
+//! give the same results on a corpus and on its pseudonymised archive.
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
@@ -8,6 +11,7 @@ use rusqlite::{OptionalExtension, Row, params};
 
 use super::corpus::{Corpus, Revision};
 use crate::domain::issue::{Comment, Issue, IssueHead, IssueId, IssueKey, IssueState};
+use crate::domain::pseudonym::{pseudonymise, pseudonymise_head};
 use crate::progress::Progress;
 use crate::redact::Redacted;
 
@@ -64,7 +68,22 @@ impl Corpus {
             .map(IssueId))
     }
 
+    /// The issue with logins replaced, which is the text that spans count in.
     pub fn issue(&self, id: IssueId) -> Result<Issue> {
+        let mut issue = self.stored_issue(id)?;
+        pseudonymise(&mut issue);
+        Ok(issue)
+    }
+
+    pub fn stored_title(&self, id: IssueId) -> Result<String> {
+        let mut select = self
+            .db
+            .prepare_cached("SELECT title FROM issues WHERE id = ?")?;
+        Ok(select.query_row([id.0], |row| row.get(0))?)
+    }
+
+    /// The issue with its real logins.
+    pub fn stored_issue(&self, id: IssueId) -> Result<Issue> {
         let mut select = self.db.prepare_cached(&select_issues("issues.id = ?"))?;
         let mut rows = select.query([id.0])?;
         Ok(self
@@ -79,6 +98,21 @@ impl Corpus {
         task: &str,
         since: Revision,
         map: impl Fn(&Issue) -> T + Sync,
+        sink: impl FnMut(IssueId, T) -> Result<()>,
+    ) -> Result<()> {
+        let map = |mut issue| {
+            pseudonymise(&mut issue);
+            map(&issue)
+        };
+        self.map_stored_issues(task, since, map, sink)
+    }
+
+    /// [`Self::map_issues`] with the real logins.
+    pub fn map_stored_issues<T: Send>(
+        &self,
+        task: &str,
+        since: Revision,
+        map: impl Fn(Issue) -> T + Sync,
         mut sink: impl FnMut(IssueId, T) -> Result<()>,
     ) -> Result<()> {
         let total = self.count(&format!(
@@ -96,7 +130,7 @@ impl Corpus {
             rayon::in_place_scope(|scope| -> Result<()> {
                 scope.spawn(|_| {
                     let issues = batch.into_par_iter().with_max_len(16);
-                    mapped = issues.map(|(id, issue)| (id, map(&issue))).collect();
+                    mapped = issues.map(|(id, issue)| (id, map(issue))).collect();
                 });
                 progress.advance(finished.len() as u64);
                 finished
@@ -157,7 +191,7 @@ impl Corpus {
                 self.write_issue(None, &issue)?;
                 return Ok(Stored::Added);
             };
-            let stored = self.issue(id)?;
+            let stored = self.stored_issue(id)?;
             issue.head.key.clone_from(&stored.head.key);
             issue.head.origin.clone_from(&stored.head.origin);
             let issue = combine(stored.clone(), issue);
@@ -228,7 +262,7 @@ impl Corpus {
     }
 
     fn read_issue(&self, row: &Row) -> Result<(IssueId, Issue)> {
-        let (id, head, comments_stored) = read_head(row)?;
+        let (id, head, comments_stored) = read_stored_head(row)?;
         let mut comments = Vec::new();
         if comments_stored > 0 {
             let mut select = self.db.prepare_cached(
@@ -259,6 +293,12 @@ impl Corpus {
 
 /// An issue's id, its head and the number of its stored comments, from [`HEAD_COLUMNS`].
 pub(super) fn read_head(row: &Row) -> Result<(IssueId, IssueHead, u32)> {
+    let (id, mut head, comments_stored) = read_stored_head(row)?;
+    pseudonymise_head(&mut head);
+    Ok((id, head, comments_stored))
+}
+
+fn read_stored_head(row: &Row) -> Result<(IssueId, IssueHead, u32)> {
     let head = IssueHead {
         key: IssueKey {
             repo: row.get(1)?,

@@ -4,9 +4,12 @@ mod harness;
 
 mod analysis;
 mod cluster;
+mod export;
 mod filter;
+mod import;
 mod mining;
 mod models;
+mod queries;
 mod report;
 mod rounds;
 mod study;
