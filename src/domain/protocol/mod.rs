@@ -8,7 +8,6 @@ pub mod labels;
 pub mod llm;
 pub mod mining;
 pub mod repositories;
-pub mod site;
 pub mod vocabulary;
 
 use serde::{Deserialize, Serialize};
@@ -44,8 +43,6 @@ pub struct Protocol {
     pub llm: llm::Llm,
     #[serde(default)]
     pub cluster: cluster::Cluster,
-    #[serde(default)]
-    pub site: site::Site,
     #[serde(default)]
     pub references: Vec<Reference>,
 }
