@@ -1,7 +1,9 @@
 //! A round: a frozen sample of items, and the questions that raters answer about each.
 
+pub mod codebook;
 pub mod decision;
 pub mod label;
+pub mod pretest;
 pub mod value;
 
 use std::num::NonZeroUsize;
@@ -135,6 +137,14 @@ impl Round {
     /// How many items the round could have drawn.
     pub fn population(&self) -> usize {
         self.strata.iter().map(|stratum| stratum.population).sum()
+    }
+
+    /// The round as if it asked only its criteria, which is all that its verdict needs.
+    pub fn inclusion_only(&self) -> Self {
+        Self {
+            schema: self.schema.only_criteria(),
+            ..self.clone()
+        }
     }
 
     pub fn search(&self) -> Option<&Search> {

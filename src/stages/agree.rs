@@ -2,9 +2,71 @@
 
 use anyhow::Result;
 
+use crate::domain::round::label::{Label, RaterLabels};
+use crate::domain::round::{ItemKind, Round};
 use crate::domain::standing::Standing;
+use crate::domain::table::counted;
+use crate::stats::agreement::panel::Outcome;
+use crate::stats::agreement::round::{RoundAgreement, compare};
 use crate::study::Study;
 
-pub fn standing(_study: &Study) -> Result<Standing> {
-    Ok(Standing::pending("not run", "stargazer agree ROUND"))
+/// Of the latest round of issues.
+pub fn standing(study: &Study) -> Result<Standing> {
+    let rounds = study.rounds()?;
+    let Some(round) = rounds.iter().rfind(|round| round.kind == ItemKind::Issue) else {
+        let detail = "waits for a labelled round";
+        return Ok(Standing::pending(detail, "stargazer sample ROUND"));
+    };
+    let (name, test) = (&round.name, study.protocol.labels.agreement);
+    let (mut people, _) = independent_labels(study, round)?;
+    people.retain(RaterLabels::is_human);
+    let verdict = compare(&round.inclusion_only(), &people, test).verdict;
+    let detail = format!("{name}: {}, {}", verdict.outcome, verdict.reason);
+    Ok(match (verdict.outcome, verdict.value) {
+        (Outcome::Pass, _) => Standing::done(format!("{detail} (human-human)")),
+        (Outcome::NotReportable, Some(value)) => Standing::done(format!(
+            "{name}: {} {value:.4} on fictional data, not reportable",
+            test.coefficient.title()
+        )),
+        (Outcome::Incomplete, _) => {
+            Standing::pending(detail, format!("stargazer annotate {name} --as NAME"))
+        }
+        _ => Standing::pending(detail, format!("stargazer agree {name}")),
+    })
+}
+
+/// The agreement of all of a round's raters, from their raw labels.
+pub fn report(study: &Study, round: &Round) -> Result<RoundAgreement> {
+    let (raters, late) = independent_labels(study, round)?;
+    let mut report = compare(round, &raters, study.protocol.labels.agreement);
+    if late > 0 {
+        let late = counted(late, "correction");
+        (report.notes).push(format!(
+            "Left out: {late} made after the item's adjudication"
+        ));
+    }
+    Ok(report)
+}
+
+/// Each rater's labels, and how many corrections were left out: a person who changes an item's
+/// label after its adjudication may have seen the others'.
+fn independent_labels(study: &Study, round: &Round) -> Result<(Vec<RaterLabels>, usize)> {
+    let adjudicators = study.adjudications(round)?;
+    let mut raters = study.round_labels(round)?;
+    let mut late = 0;
+    for rater in raters.iter_mut().filter(|rater| rater.is_human()) {
+        let is_late = |label: &Label| {
+            let mut rulings = adjudicators.iter().flat_map(|person| &person.history);
+            rulings.any(|ruling| ruling.at < label.at && ruling.item == label.item)
+        };
+        rater.labels.clear();
+        for label in &rater.history {
+            if rater.labels.contains_key(&label.item) && is_late(label) {
+                late += 1;
+            } else {
+                rater.labels.insert(label.item.clone(), label.clone());
+            }
+        }
+    }
+    Ok((raters, late))
 }

@@ -1,1 +1,5 @@
-//! Agreement between raters.
+//! Agreement between raters: the coefficients, a panel's figures on one question, and a round's.
+
+pub mod coefficients;
+pub mod panel;
+pub mod round;

@@ -17,6 +17,7 @@ use crate::domain::fingerprint::Fingerprint;
 use crate::domain::rater::{Rater, RaterKind};
 use crate::domain::round::decision::Decision;
 use crate::domain::round::label::{Label, RaterLabels, Values};
+use crate::domain::round::pretest::Pretest;
 use crate::domain::round::{ItemKind, ItemText, Round};
 
 pub const ROUNDS_FOLDER: &str = "rounds";
@@ -181,6 +182,17 @@ impl Study {
             }
         }
         Ok(verdicts)
+    }
+
+    /// Every variant that was pre-tested, oldest first.
+    pub fn pretests(&self) -> Result<Vec<Pretest>> {
+        let mut pretests = Vec::new();
+        for round in self.rounds()? {
+            if round.kind == ItemKind::Pretest {
+                pretests.extend(Pretest::of(&round, &self.decisions(&round)?));
+            }
+        }
+        Ok(pretests)
     }
 
     /// Stores the order, by item id, in which annotators meet the items.

@@ -133,6 +133,11 @@ impl Schema {
         (self.fields.iter()).filter(|field| field.kind == FieldKind::Criterion)
     }
 
+    pub fn only_criteria(&self) -> Self {
+        let fields = self.criteria().cloned().collect();
+        Self { fields }
+    }
+
     /// One criterion and a note: the schema of a protocol that gives none.
     fn minimal(criterion: &str) -> Self {
         let fields = vec![

@@ -1,0 +1,360 @@
+//! All figures of a group of raters on one question, and whether they pass.
+
+use std::fmt;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::coefficients::{Undefined, Units, band, cohen, masi, reaches};
+use crate::domain::protocol::labels::{Coefficient, Threshold};
+use crate::domain::rater::{Rater, RaterKind};
+
+/// What stands behind a column of answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Judge {
+    Human,
+    /// A fictional person.
+    StandIn,
+    Model,
+    Rule,
+    /// A spreadsheet's rater of whom nothing was said.
+    Unstated,
+}
+
+/// Between whom a figure is, written as `human-human`, `human-model` and so on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Pairing(Judge, Judge);
+
+/// The answers of some raters to one question.
+pub struct Ratings {
+    pub raters: Vec<(String, Judge)>,
+    /// For each item, each rater's answer: one category, or a sorted set.
+    pub items: Vec<Vec<Option<Vec<String>>>>,
+    /// The categories that could be given, in order. Others follow as they occur.
+    pub scale: Vec<String>,
+    pub is_set: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Agreement {
+    pub pairing: Pairing,
+    pub pairs: Vec<Pair>,
+    /// The items that two or more raters answered, on which the figures below rest.
+    pub n: usize,
+    pub raw_agreement: Option<f64>,
+    pub fleiss_kappa: Option<f64>,
+    pub krippendorff_alpha: Option<f64>,
+    pub gwet_ac1: Option<f64>,
+    /// Alpha uses the MASI distance. The other figures count only equal sets as agreement.
+    pub is_set: bool,
+    /// Why a coefficient is missing.
+    pub undefined: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Pair {
+    pub raters: [String; 2],
+    pub pairing: Pairing,
+    #[serde(flatten)]
+    pub figures: Figures,
+    /// Absent for sets.
+    pub confusion: Option<Confusion>,
+    /// Each category against all others; for sets, whether each member was named.
+    pub categories: Vec<CategoryFigures>,
+    /// The figures over the first 25, 50, 75 and 100% of a round's seeded order.
+    pub marks: Vec<Mark>,
+}
+
+/// Cohen's kappa over `n` items.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Figures {
+    pub n: usize,
+    pub raw_agreement: Option<f64>,
+    pub kappa: Option<f64>,
+    pub ci: Option<[f64; 2]>,
+    pub standard_error: Option<f64>,
+    pub band: Option<String>,
+    /// Why there is no kappa.
+    pub undefined: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Confusion {
+    pub categories: Vec<String>,
+    /// A row for each answer of the first rater, a column for each of the second's.
+    pub counts: Vec<Vec<usize>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CategoryFigures {
+    pub category: String,
+    /// How often each rater gave it.
+    pub given: [usize; 2],
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Mark {
+    pub percent: usize,
+    /// Whether both raters have labelled every item up to the mark.
+    pub reached: bool,
+    #[serde(flatten)]
+    pub figures: Figures,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub outcome: Outcome,
+    /// The protocol's coefficient.
+    pub value: Option<f64>,
+    /// One clause, fit to follow the outcome.
+    pub reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Pass,
+    Fail,
+    /// Part of the sample still lacks two people's labels.
+    Incomplete,
+    Undefined,
+    /// Not between people, so it can neither pass nor fail.
+    NotReportable,
+}
+
+impl Ratings {
+    /// The figures of every pair, without marks, and of all raters together.
+    pub fn agreement(&self) -> Agreement {
+        let scale = self.scale.iter().filter(|_| !self.is_set);
+        let mut categories: IndexSet<&[String]> = scale.map(std::slice::from_ref).collect();
+        let mut number = |answer| categories.insert_full(answer).0;
+        let items = self.items.iter();
+        let compared = items.filter(|answers| answers.iter().flatten().count() >= 2);
+        let numbered: Vec<Vec<usize>> = compared
+            .map(|item| item.iter().flatten().map(|a| number(&a[..])).collect())
+            .collect();
+        let units = Units::new(numbered, categories.len());
+        let alpha = units.alpha(|a, b| masi(categories[a], categories[b]));
+        let pairs = (0..self.raters.len()).tuple_combinations();
+        Agreement {
+            pairing: Pairing::among(self.raters.iter().map(|rater| rater.1)),
+            pairs: pairs.map(|(a, b)| self.pair(a, b)).collect(),
+            n: units.count(),
+            raw_agreement: units.observed().ok(),
+            fleiss_kappa: units.fleiss().ok(),
+            krippendorff_alpha: alpha.ok(),
+            gwet_ac1: units.ac1().ok(),
+            is_set: self.is_set,
+            undefined: alpha.err().map(|why| why.to_string()),
+        }
+    }
+
+    /// The figures of raters `a` and `b` over the first `count` items.
+    pub fn figures(&self, a: usize, b: usize, count: usize) -> Figures {
+        let mut seen = IndexSet::new();
+        let mut number = |answer| seen.insert_full(answer).0;
+        let shared = self.shared(a, b, count);
+        Figures::of(&shared.map(|(a, b)| (number(a), number(b))).collect_vec())
+    }
+
+    fn shared(
+        &self,
+        a: usize,
+        b: usize,
+        count: usize,
+    ) -> impl Iterator<Item = (&Vec<String>, &Vec<String>)> {
+        let items = self.items.iter().take(count);
+        items.filter_map(move |item| item[a].as_ref().zip(item[b].as_ref()))
+    }
+
+    fn pair(&self, a: usize, b: usize) -> Pair {
+        let shared = self.shared(a, b, usize::MAX).collect_vec();
+        let given = shared.iter().flat_map(|(a, b)| a.iter().chain(*b));
+        let mut used: IndexSet<&String> = given.collect();
+        let place = |name: &String| self.scale.iter().position(|known| known == name);
+        used.sort_by_key(|name| (place(name).unwrap_or(usize::MAX), *name));
+        let against_the_rest = |&category: &&String| {
+            let gave = |answer: &Vec<String>| usize::from(answer.contains(category));
+            let answers = shared.iter().map(|(a, b)| (gave(a), gave(b))).collect_vec();
+            CategoryFigures {
+                category: category.clone(),
+                given: (answers.iter()).fold([0, 0], |sum, (a, b)| [sum[0] + a, sum[1] + b]),
+                figures: Figures::of(&answers),
+            }
+        };
+        let confusion = (!self.is_set).then(|| {
+            let mut counts = vec![vec![0; used.len()]; used.len()];
+            for (a, b) in &shared {
+                if let (Some(a), Some(b)) = (used.get_index_of(&a[0]), used.get_index_of(&b[0])) {
+                    counts[a][b] += 1;
+                }
+            }
+            let categories = used.iter().map(|&name| name.clone()).collect();
+            Confusion { categories, counts }
+        });
+        let (first, second) = (&self.raters[a], &self.raters[b]);
+        Pair {
+            raters: [first.0.clone(), second.0.clone()],
+            pairing: Pairing::among([first.1, second.1]),
+            figures: self.figures(a, b, usize::MAX),
+            confusion,
+            categories: used.iter().map(against_the_rest).collect(),
+            marks: Vec::new(),
+        }
+    }
+}
+
+impl Figures {
+    fn of(answers: &[(usize, usize)]) -> Self {
+        let (n, kappa) = (answers.len(), cohen(answers));
+        let agreed = answers.iter().filter(|(a, b)| a == b).count();
+        let found = kappa.ok();
+        Self {
+            n,
+            raw_agreement: (n > 0).then(|| agreed as f64 / n as f64),
+            kappa: found.map(|kappa| kappa.value),
+            ci: found.map(|kappa| kappa.interval()),
+            standard_error: found.map(|kappa| kappa.standard_error),
+            band: found.map(|kappa| band(kappa.value).to_owned()),
+            undefined: kappa.err().map(|why| why.to_string()),
+        }
+    }
+}
+
+impl Agreement {
+    /// Tests the protocol's coefficient, and no other.
+    pub fn verdict(&self, test: Threshold) -> Verdict {
+        let name = test.coefficient.title();
+        let value = self.coefficient(test.coefficient);
+        let (outcome, reason) = match &value {
+            _ if self.pairing != Pairing::HUMAN_HUMAN => (
+                Outcome::NotReportable,
+                format!(
+                    "these figures are {}; only human-human ones can pass",
+                    self.pairing
+                ),
+            ),
+            Err(why) => (Outcome::Undefined, format!("{name} has no value: {why}")),
+            Ok(value) if reaches(*value, test.threshold) => (
+                Outcome::Pass,
+                format!("{name} {value:.4} reaches {}", test.threshold),
+            ),
+            Ok(value) => (
+                Outcome::Fail,
+                format!("{name} {value:.4} is below {}", test.threshold),
+            ),
+        };
+        Verdict {
+            outcome,
+            value: value.ok(),
+            reason,
+        }
+    }
+
+    fn coefficient(&self, coefficient: Coefficient) -> Result<f64, String> {
+        let (value, why) = match coefficient {
+            Coefficient::Kappa => match self.weakest_pair() {
+                Some(pair) => (pair.figures.kappa, &pair.figures.undefined),
+                None => (None, &None),
+            },
+            Coefficient::Fleiss => (self.fleiss_kappa, &self.undefined),
+            Coefficient::Alpha => (self.krippendorff_alpha, &self.undefined),
+            Coefficient::Ac1 => (self.gwet_ac1, &self.undefined),
+        };
+        value.ok_or_else(|| why.clone().unwrap_or(Undefined::NoItems.to_string()))
+    }
+
+    /// The pair with the lowest kappa. Where some pair has labelled the whole sample, those that
+    /// have not are passed over.
+    fn weakest_pair(&self) -> Option<&Pair> {
+        let finished = |pair: &Pair| pair.marks.last().is_some_and(|mark| mark.reached);
+        let any_finished = self.pairs.iter().any(finished);
+        let kappa = |pair: &Pair| pair.figures.kappa.unwrap_or(f64::NEG_INFINITY);
+        (self.pairs.iter())
+            .filter(|pair| pair.figures.n > 0 && finished(pair) == any_finished)
+            .min_by(|a, b| kappa(a).total_cmp(&kappa(b)))
+    }
+}
+
+impl Judge {
+    const ALL: [Self; 5] = [
+        Self::Human,
+        Self::StandIn,
+        Self::Model,
+        Self::Rule,
+        Self::Unstated,
+    ];
+
+    pub fn of(rater: &Rater) -> Self {
+        match rater.kind {
+            RaterKind::Human if rater.fictional => Self::StandIn,
+            RaterKind::Human => Self::Human,
+            RaterKind::Model => Self::Model,
+            RaterKind::Rule => Self::Rule,
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Human => "human",
+            Self::StandIn => "standin",
+            Self::Model => "model",
+            Self::Rule => "rule",
+            Self::Unstated => "unstated",
+        }
+    }
+}
+
+impl Pairing {
+    pub const HUMAN_HUMAN: Self = Self(Judge::Human, Judge::Human);
+    pub const MODEL_MODEL: Self = Self(Judge::Model, Judge::Model);
+
+    /// Of the judges nearest to a person and furthest from one.
+    pub fn among(judges: impl IntoIterator<Item = Judge>) -> Self {
+        let ends = judges.into_iter().minmax().into_option();
+        let (first, last) = ends.unwrap_or((Judge::Unstated, Judge::Unstated));
+        Self(first, last)
+    }
+
+    pub fn judges(self) -> [Judge; 2] {
+        [self.0, self.1]
+    }
+}
+
+impl fmt::Display for Pairing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.0.as_str(), self.1.as_str())
+    }
+}
+
+impl From<Pairing> for String {
+    fn from(pairing: Pairing) -> Self {
+        pairing.to_string()
+    }
+}
+
+impl TryFrom<String> for Pairing {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let all = Judge::ALL.into_iter().cartesian_product(Judge::ALL);
+        let found = all.map(|(a, b)| Self(a, b)).find(|p| p.to_string() == text);
+        found.ok_or_else(|| format!("{text:?} is not a pairing of raters"))
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Pass => "pass",
+            Self::Fail => "fail",
+            Self::Incomplete => "incomplete",
+            Self::Undefined => "undefined",
+            Self::NotReportable => "not reportable",
+        })
+    }
+}

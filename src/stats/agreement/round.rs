@@ -1,0 +1,222 @@
+//! The agreement report of a round: every field, for each kind of pairing apart.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+
+use super::panel::{Agreement, Judge, Mark, Outcome, Pairing, Ratings, Verdict};
+use crate::domain::protocol::labels::{Field, FieldKind, INCLUDE, Threshold};
+use crate::domain::rater::Rater;
+use crate::domain::round::label::{Label, RaterLabels};
+use crate::domain::round::value::{FieldValue, fold};
+use crate::domain::round::{ItemKind, Round};
+use crate::domain::table::counted;
+
+const MARKS: [usize; 4] = [25, 50, 75, 100];
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RoundAgreement {
+    pub round: String,
+    pub kind: ItemKind,
+    pub fictional: bool,
+    pub items: usize,
+    pub raters: Vec<RaterProgress>,
+    pub threshold: Threshold,
+    /// Of the people's inclusion decision.
+    pub verdict: Verdict,
+    /// People first.
+    pub panels: Vec<Panel>,
+    /// What a reader must know to judge the figures.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RaterProgress {
+    #[serde(flatten)]
+    pub rater: Rater,
+    pub labelled: usize,
+}
+
+/// All raters of one kind, or two raters of different kinds. No coefficient pools kinds.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Panel {
+    pub pairing: Pairing,
+    pub raters: Vec<String>,
+    /// The inclusion decision first, under the name `include` if it joins several criteria.
+    pub fields: Vec<FieldAgreement>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FieldAgreement {
+    pub field: String,
+    pub title: String,
+    /// Compared only where both raters include the item.
+    pub when_included: bool,
+    #[serde(flatten)]
+    pub agreement: Agreement,
+    pub verdict: Verdict,
+}
+
+/// Compares raw labels. Adjudication plays no part.
+pub fn compare(round: &Round, raters: &[RaterLabels], threshold: Threshold) -> RoundAgreement {
+    let by_judge = raters.iter().into_group_map_by(|r| Judge::of(&r.rater));
+    let alike = by_judge.into_values().filter(|group| group.len() >= 2);
+    let unlike = (raters.iter().sorted_by_key(|r| Judge::of(&r.rater)))
+        .tuple_combinations()
+        .filter(|(a, b)| Judge::of(&a.rater) != Judge::of(&b.rater))
+        .map(|(a, b)| vec![a, b]);
+    let mut panels = (alike.chain(unlike))
+        .map(|members| panel(round, &members, threshold))
+        .collect_vec();
+    panels.sort_by_key(|panel| panel.pairing);
+    let of_people = |panel: &&Panel| {
+        let [first, second] = panel.pairing.judges();
+        first == second && matches!(first, Judge::Human | Judge::StandIn)
+    };
+    let verdict = match panels.iter().find(of_people) {
+        Some(panel) => panel.fields[0].verdict.clone(),
+        None => Verdict {
+            outcome: Outcome::Incomplete,
+            value: None,
+            reason: "fewer than two people have labelled the round".to_owned(),
+        },
+    };
+    let mut notes = Vec::new();
+    if threshold != round.threshold {
+        notes.push(format!(
+            "The protocol's test changed after the round was drawn, when it was {} of at least {}",
+            round.threshold.coefficient.title(),
+            round.threshold.threshold
+        ));
+    }
+    let progress = |rater: &RaterLabels| RaterProgress {
+        rater: rater.rater.clone(),
+        labelled: rater.labels.len(),
+    };
+    RoundAgreement {
+        round: round.name.clone(),
+        kind: round.kind,
+        fictional: round.fictional,
+        items: round.items.len(),
+        raters: raters.iter().map(progress).collect(),
+        threshold,
+        verdict,
+        panels,
+        notes,
+    }
+}
+
+fn panel(round: &Round, raters: &[&RaterLabels], threshold: Threshold) -> Panel {
+    let names = raters
+        .iter()
+        .map(|r| (r.rater.name.clone(), Judge::of(&r.rater)));
+    let names = names.collect_vec();
+    let labels: Vec<Vec<Option<&Label>>> = (round.items.iter())
+        .map(|item| raters.iter().map(|r| r.labels.get(&item.id)).collect())
+        .collect();
+    let lacking = (labels.iter()).filter(|item| item.iter().flatten().count() < 2);
+    let lacking = lacking.count();
+    let assess = |field: &Field| {
+        // A rater who never filled a set field did not answer it, as opposed to naming nothing.
+        let fills = |r: &&RaterLabels| {
+            r.labels
+                .values()
+                .any(|l| l.values.contains_key(&field.name))
+        };
+        let fills = raters.iter().map(fills).collect_vec();
+        let answers = |item: &Vec<Option<&Label>>| {
+            let labels = item.iter().zip(&fills);
+            labels
+                .map(|(label, &fills)| answer(round, field, (*label)?, fills))
+                .collect()
+        };
+        let ratings = Ratings {
+            raters: names.clone(),
+            items: labels.iter().map(answers).collect(),
+            scale: match field.kind {
+                FieldKind::Criterion | FieldKind::Flag => vec!["yes".into(), "no".into()],
+                _ => field.options.clone(),
+            },
+            is_set: field.kind.is_set(),
+        };
+        let mut agreement = ratings.agreement();
+        let indices = (0..raters.len()).tuple_combinations();
+        for (pair, (a, b)) in agreement.pairs.iter_mut().zip(indices) {
+            let mark = |percent: usize| {
+                let first = &labels[..(labels.len() * percent).div_ceil(100)];
+                Mark {
+                    percent,
+                    reached: first.iter().all(|item| item[a].and(item[b]).is_some()),
+                    figures: ratings.figures(a, b, first.len()),
+                }
+            };
+            pair.marks = MARKS.map(mark).into();
+        }
+        FieldAgreement {
+            field: field.name.clone(),
+            title: field.title().to_owned(),
+            when_included: field.when_included,
+            verdict: withheld(agreement.verdict(threshold), round, lacking),
+            agreement,
+        }
+    };
+    Panel {
+        pairing: Pairing::among(names.iter().map(|name| name.1)),
+        raters: names.iter().map(|name| name.0.clone()).collect(),
+        fields: compared_fields(round).iter().map(assess).collect(),
+    }
+}
+
+/// The inclusion decision, then every other field but free text.
+fn compared_fields(round: &Round) -> Vec<Field> {
+    let schema = &round.schema;
+    let inclusion = match schema.criteria().exactly_one() {
+        Ok(only) => only.clone(),
+        Err(all) => Field {
+            title: format!("Include ({})", all.map(|field| &field.name).join(" and ")),
+            ..Field::new(INCLUDE, FieldKind::Criterion)
+        },
+    };
+    let others = (schema.fields().iter())
+        .filter(|field| field.kind != FieldKind::Text && field.name != inclusion.name);
+    std::iter::once(&inclusion).chain(others).cloned().collect()
+}
+
+fn answer(round: &Round, field: &Field, label: &Label, fills: bool) -> Option<Vec<String>> {
+    let included = round.schema.includes(&label.values);
+    if field.name == INCLUDE {
+        return Some(vec![FieldValue::Flag(included).to_string()]);
+    }
+    if field.when_included && !included {
+        return None;
+    }
+    match label.values.get(&field.name) {
+        None => (field.kind.is_set() && fills).then(Vec::new),
+        Some(value) if field.kind.is_set() => {
+            let spelled = |member: String| {
+                let option = field.options.iter().find(|option| fold(option) == member);
+                option.cloned().unwrap_or(member)
+            };
+            Some(value.comparable().into_iter().map(spelled).collect())
+        }
+        Some(value) => Some(vec![value.to_string()]),
+    }
+}
+
+/// Takes back a pass or a fail that would rest on invented items or on part of the sample.
+fn withheld(verdict: Verdict, round: &Round, lacking: usize) -> Verdict {
+    let (outcome, reason) = if round.fictional {
+        let reason = "the round is fictional".to_owned();
+        (Outcome::NotReportable, reason)
+    } else if lacking > 0 && verdict.outcome != Outcome::NotReportable {
+        let lacking = counted(lacking, round.kind.noun());
+        let reason = format!("a second person's label is missing for {lacking}");
+        (Outcome::Incomplete, reason)
+    } else {
+        return verdict;
+    };
+    Verdict {
+        outcome,
+        reason,
+        ..verdict
+    }
+}
