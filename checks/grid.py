@@ -53,7 +53,9 @@ def main() -> None:
         joined = folder / "all.jsonl"
         joined.write_bytes(b"".join(file.read_bytes() for file in ISSUE_FILES))
         baseline = int(subprocess.check_output([sys.executable, SHARED / "baseline.py", joined]))
-    require(len(plain) == baseline, f"FTS5 hits {len(plain)} issues here, {baseline} in baseline.py")
+    require(
+        len(plain) == baseline, f"FTS5 hits {len(plain)} issues here, {baseline} in baseline.py"
+    )
     hit = {url for url, _ in ours}
     print(f"{len(rows)} issues; {len(ours)} hits on {len(hit)} of them, as FTS5 finds")
     print(f"baseline.py hits {baseline}; the rule for unspaced scripts adds {sorted(hit - plain)}")

@@ -4,7 +4,7 @@ use std::io::BufReader;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
 use super::input::{self, BytesRead, Content};
@@ -25,6 +25,7 @@ pub type Pieces = Box<dyn Iterator<Item = Piece> + Send>;
 /// Tells the format from the content, and streams all but workbooks.
 pub fn open(path: &Path, read: &BytesRead) -> Result<Pieces> {
     match input::content(path, read)? {
+        Content::Text(text) if text.sample.is_empty() => bail!("{} is empty", path.display()),
         Content::Text(text) if is_json(&text.sample) => {
             let records = JsonRecords::new(BufReader::with_capacity(1 << 18, text.into_reader()));
             Ok(Box::new(

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use super::rest_issue::{Comments, Named, RestComment, RestIssue};
+use super::rest_issue::{Comments, Named, RestIssue};
 use super::sheet::{Header, Row};
 
 pub const HEADER: Header = Header {
@@ -85,14 +85,14 @@ impl Columns {
             url: owned(self.url),
             repo: repo.map(Named::Text),
             number: value(self.number).map(Value::from),
-            title: text(self.title),
+            title: text(self.title).map(|title| title.trim().to_owned()),
             body: text(self.body),
             state: owned(self.state),
             author: owned(self.author).map(Named::Text),
             labels: value(self.labels).map(labels),
-            created_at: owned(self.created_at),
-            updated_at: owned(self.updated_at),
-            closed_at: owned(self.closed_at),
+            created_at: value(self.created_at).map(Value::from),
+            updated_at: value(self.updated_at).map(Value::from),
+            closed_at: value(self.closed_at).map(Value::from),
             comments: value(self.comments).map(comments),
             comments_data: value(self.comments_data)
                 .map(serde_json::from_str)
@@ -120,12 +120,6 @@ fn labels(cell: &str) -> Vec<Named> {
     })
 }
 
-/// A count, a JSON list of comments, or the comments' text run together.
 fn comments(cell: &str) -> Comments {
-    serde_json::from_str(cell.strip_suffix(".0").unwrap_or(cell)).unwrap_or_else(|_| {
-        Comments::List(vec![RestComment {
-            body: Some(cell.to_owned()),
-            ..RestComment::default()
-        }])
-    })
+    serde_json::from_str(cell).map_or_else(|_| Comments::Text(cell.to_owned()), Comments::List)
 }

@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::dates::{self, DateOrder};
+use super::table::cell_text;
 use crate::domain::issue::{
     Address, Comment, GITHUB_ORIGIN, Issue, IssueKey, IssueState, parse_repository_name,
 };
@@ -43,11 +44,11 @@ pub struct RestIssue {
     pub author: Option<Named>,
     pub labels: Option<Vec<Named>>,
     #[serde(alias = "createdAt")]
-    pub created_at: Option<String>,
+    pub created_at: Option<Value>,
     #[serde(alias = "updatedAt")]
-    pub updated_at: Option<String>,
+    pub updated_at: Option<Value>,
     #[serde(alias = "closedAt")]
-    pub closed_at: Option<String>,
+    pub closed_at: Option<Value>,
     pub comments: Option<Comments>,
     pub comments_data: Option<Vec<RestComment>>,
     pub pull_request: Option<IgnoredAny>,
@@ -69,7 +70,7 @@ pub struct RestComment {
     pub user: Option<Named>,
     pub author: Option<Named>,
     #[serde(alias = "createdAt")]
-    pub created_at: Option<String>,
+    pub created_at: Option<Value>,
     pub body: Option<String>,
 }
 
@@ -95,8 +96,10 @@ pub enum Named {
     expecting = "`comments` must be a count or a list of comments"
 )]
 pub enum Comments {
-    Count(u32),
     List(Vec<RestComment>),
+    Count(f64),
+    /// A count as text, or the comments' text run together.
+    Text(String),
 }
 
 impl RestIssue {
@@ -161,7 +164,17 @@ impl RestIssue {
             self.body.unwrap_or_default(),
         );
         let (total, listed) = match self.comments {
-            Some(Comments::Count(total)) => (total, None),
+            Some(Comments::Count(total)) => (total as u32, None),
+            Some(Comments::Text(text)) => match whole_number(&text) {
+                Some(total) => (total, None),
+                None => (
+                    0,
+                    Some(vec![RestComment {
+                        body: Some(text),
+                        ..RestComment::default()
+                    }]),
+                ),
+            },
             Some(Comments::List(comments)) => (0, Some(comments)),
             None => (0, None),
         };
@@ -224,33 +237,45 @@ fn login(user: Option<Named>) -> Option<String> {
         .filter(|login| !matches!(login.as_str(), "" | "ghost" | "app/"))
 }
 
-/// `gh` writes the year 1 for a moment that has not come.
-fn moment(text: Option<String>, assumed: &Assumptions) -> Result<Option<Timestamp>> {
-    let text = text.filter(|text| !text.trim().is_empty() && !text.starts_with("0001-01-01"));
-    text.map(|text| dates::parse(&text, assumed.dates))
-        .transpose()
+/// Text, or the seconds or milliseconds since 1970 that a data frame writes.
+fn moment(value: Option<Value>, assumed: &Assumptions) -> Result<Option<Timestamp>> {
+    Ok(match value {
+        None => None,
+        // `gh` writes the year 1 for a moment that has not come.
+        Some(Value::String(text)) if text.trim().is_empty() || text.starts_with("0001-01-01") => {
+            None
+        }
+        Some(Value::String(text)) => Some(dates::parse(&text, assumed.dates)?),
+        Some(other) => Some(match other.as_f64().map(|number| number as i64) {
+            Some(seconds @ 1_000_000_000..10_000_000_000) => Timestamp::from_second(seconds)?,
+            Some(millis @ 1_000_000_000_000..10_000_000_000_000) => {
+                Timestamp::from_millisecond(millis)?
+            }
+            _ => dates::parse(&other.to_string(), assumed.dates)?,
+        }),
+    })
 }
 
-/// Takes `7`, `#7`, the `7.0` of a data frame and the `1,234` or `1.234` of a spreadsheet.
 fn issue_number(value: &Value) -> Result<u32> {
-    let text = value
-        .as_str()
-        .map_or_else(|| value.to_string(), str::to_owned);
-    let digits = text.trim().trim_start_matches('#');
-    let mut groups: Vec<&str> = digits
-        .split([',', '.', ' ', '\u{a0}', '\u{202f}', '\''])
-        .collect();
-    groups.pop_if(|fraction| matches!(*fraction, "0" | "00"));
-    let grouped = groups.iter().skip(1).all(|group| group.len() == 3);
-    let number = groups
-        .concat()
-        .parse()
-        .ok()
-        .filter(|&number| grouped && number > 0);
+    let text = cell_text(value);
+    let number = whole_number(text.trim().trim_start_matches('#')).filter(|&number| number > 0);
     number.with_context(|| {
         format!(
             "{:?} is not an issue number",
             &text[..text.floor_char_boundary(60)]
         )
     })
+}
+
+/// Takes `7`, the `7.0` of a data frame and the `1,234` or `1.234` of a spreadsheet.
+fn whole_number(text: &str) -> Option<u32> {
+    let mut groups: Vec<&str> = text
+        .trim()
+        .split([',', '.', ' ', '\u{a0}', '\u{202f}', '\''])
+        .collect();
+    if let [_, .., "0" | "00"] = groups[..] {
+        groups.pop();
+    }
+    let grouped = groups.iter().skip(1).all(|group| group.len() == 3);
+    groups.concat().parse().ok().filter(|_| grouped)
 }

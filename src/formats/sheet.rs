@@ -128,10 +128,10 @@ impl Row {
 
 /// Tries each separator on the start of the text, and takes the one that gives the widest header.
 fn delimited(text: Text, header: &Header) -> Result<Option<Sheet>> {
-    let terminator = if text.sample.contains(&b'\n') {
-        b'\n'
-    } else {
-        b'\r'
+    let first_break = memchr::memchr2(b'\r', b'\n', &text.sample).map(|at| &text.sample[at..]);
+    let terminator = match first_break {
+        Some([b'\r', next, ..]) if *next != b'\n' => b'\r',
+        _ => b'\n',
     };
     let is_header = |row: &Row| (header.is_header)(row) && !row.cell(0).starts_with("sep=");
     let find = |rows: &mut dyn Iterator<Item = Result<Row, BadRecord>>| {
@@ -298,6 +298,10 @@ mod tests {
         );
         let excel = "\u{feff}sep=;\r\nMy labels;\r\n\r\n ID ;The Note\r\n1;\"a, b;\nc\"\r\n;\r\n\r\n2;é\r\n";
         assert_eq!(read(excel.as_bytes()), rows(5, 9));
+        assert_eq!(
+            read("id,the_note\r1,\"a, b;\nc\"\r2,é\r".as_bytes()),
+            rows(2, 3)
+        );
         let unicode_text = "\u{feff}id\tthe note\r\n1\t\"a, b;\nc\"\r\n2\té\r\n";
         let utf16: Vec<u8> = unicode_text
             .encode_utf16()

@@ -63,6 +63,9 @@ fn every_format_gives_the_same_issue() {
         "author": {"is_bot": true, "login": "app/"}, "labels": rest["labels"],
         "comments": [{"id": "IC_x", "author": {"login": "someone"}, "body": "same here"}],
     }]);
+    let mut frame = rest.clone();
+    (frame["number"], frame["comments"]) = (json!(7.0), json!("1"));
+    frame["created_at"] = json!(1_741_064_767_000_u64);
     let csv = "My issues;;\r\n\r\nRepository;Issue Number;Title;Body;State;Labels;Created At;Comments\r\n\
         o/r;#7;=1+1 é;\"one, \"\"two\"\"\r\n_x000D_ three\";Closed;bug, good first issue;04.03.2025 05:06:07;same here\r\n";
     for (name, content) in [
@@ -82,6 +85,7 @@ fn every_format_gives_the_same_issue() {
             "perceval.json",
             format!("{:#}", json!({"category": "issue", "data": rest})).into_bytes(),
         ),
+        ("pandas.json", frame.to_string().into_bytes()),
         ("gh.json", gh.to_string().into_bytes()),
         ("excel.csv", csv.as_bytes().to_vec()),
     ] {
