@@ -1,0 +1,452 @@
+// The issue explorer. Its whole state is the address's fragment: `field=value` and `-field=value`
+// conditions, `q=words`, or `issue=OWNER/NAME/NUMBER`. Issue text only ever becomes text nodes.
+
+/**
+ * @typedef {{name: string, kind: "verdict" | "criterion" | "fact" | "record" | "tag" | "hidden", file: string}} Field
+ * @typedef {object} IndexFile
+ * @property {number} shard
+ * @property {boolean} fictional
+ * @property {[name: string, origin: string, numberSteps: number[]][]} repositories
+ * @property {string} titles
+ * @property {number[]} days
+ * @property {Field[]} fields
+ * @property {[string, string][]} descriptions
+ * @typedef {Map<string, Uint32Array>} Postings Ascending rows by value.
+ * @typedef {[place: string, before: string, match: string, after: string]} Snippet
+ * @typedef {[field: string, value: string, grounds: [rule: string, weight: number, snippet: Snippet | null][]]} Verdict
+ */
+
+(() => {
+  const PAGE_SIZE = 50;
+  const FOLDED_VALUES = 6;
+  const UNFOLDED_VALUES = 200;
+  const KIND_ORDER = ["verdict", "fact", "record", "tag", "criterion"];
+  const SECTIONS = ["Criteria", "Classes", "Facts", "Measurements"];
+  const FIELD_NAMES = new Map([
+    ["repo", "repository"],
+    ["retained", "kept by the filter"],
+    ["grid_hit", "hit by the grid"],
+  ]);
+
+  /** @param {string} id */
+  const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
+  const search = /** @type {HTMLInputElement} */ (byId("search"));
+  /** @param {number} count */
+  const thousands = (count) => count.toLocaleString("en");
+  /** @param {string} field */
+  const fieldName = (field) => FIELD_NAMES.get(field) ?? field.replaceAll("_", " ");
+  /** @param {string} value */
+  const valueName = (value) => (value === "true" ? "yes" : value === "false" ? "no" : value);
+  const ruleBadge = () => make("span", { className: "badge rule" }, "rule-labelled");
+
+  /**
+   * @param {string} tag
+   * @param {object} properties
+   * @param {...(Node | string)} children
+   */
+  function make(tag, properties, ...children) {
+    const element = Object.assign(document.createElement(tag), properties);
+    element.append(...children);
+    return element;
+  }
+
+  /**
+   * @template T
+   * @param {(name: string) => Promise<T>} fetchOne
+   * @returns {(name: string) => Promise<T>}
+   */
+  function cached(fetchOne) {
+    const known = new Map();
+    return (name) => known.get(name) ?? known.set(name, fetchOne(name)).get(name);
+  }
+
+  /** @type {(name: string) => Promise<unknown>} */
+  const load = (name) =>
+    new Promise((resolve, reject) => {
+      const script = make("script", { src: `data/${name}.js` });
+      script.onload = () => {
+        resolve(Reflect.get(script, "payload"));
+        script.remove();
+      };
+      script.onerror = () => reject(new Error(`data/${name}.js is missing`));
+      document.head.append(script);
+    });
+  const loadShard = cached(load);
+
+  /** @param {number[]} steps */
+  function summed(steps) {
+    const sums = new Uint32Array(steps);
+    for (let at = 1; at < sums.length; at++) sums[at] += sums[at - 1];
+    return sums;
+  }
+
+  /**
+   * How many of the ascending `numbers` are at most `number`.
+   * @param {ArrayLike<number>} numbers
+   * @param {number} number
+   */
+  function rank(numbers, number) {
+    let low = 0;
+    let high = numbers.length;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (numbers[middle] <= number) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  /** The issues, as rows numbered by repository and then by number. */
+  class Corpus {
+    /** @param {IndexFile} index */
+    constructor(index) {
+      this.index = index;
+      this.size = index.days.length;
+      this.titles = index.titles.split("\n");
+      this.descriptions = new Map(index.descriptions);
+      this.numbers = index.repositories.map(([, , steps]) => summed(steps));
+      this.firstRows = summed([0, ...this.numbers.map((numbers) => numbers.length)]);
+      const dated = new Float64Array(this.size);
+      for (let row = 0; row < this.size; row++) dated[row] = index.days[row] * this.size + row;
+      this.newestFirst = dated.sort().reverse();
+      /** @type {[Field, Postings][]} The fields that are always loaded. */
+      this.facets = [];
+      /** @type {string[] | undefined} */
+      this.lowerTitles = undefined;
+      /** @type {(name: string) => Promise<Postings>} */
+      this.postings = cached(async (name) => {
+        const field = index.fields.find((field) => field.name === name);
+        const values = /** @type {[string, number[]][]} */ (field ? await load(field.file) : []);
+        return new Map(values.map(([value, steps]) => [value, summed(steps)]));
+      });
+    }
+
+    static async open() {
+      const corpus = new Corpus(/** @type {IndexFile} */ (await load("index")));
+      const shown = KIND_ORDER.flatMap((kind) => corpus.index.fields.filter((f) => f.kind === kind));
+      const postings = await Promise.all(shown.map((field) => corpus.postings(field.name)));
+      corpus.facets = shown.map((field, at) => [field, postings[at]]);
+      return corpus;
+    }
+
+    /** @param {number} row */
+    head(row) {
+      const at = rank(this.firstRows, row) - 1;
+      const [repository, origin] = this.index.repositories[at];
+      const number = this.numbers[at][row - this.firstRows[at]];
+      const day = this.index.days[row];
+      const date = day ? ` · ${new Date(day * 864e5).toISOString().slice(0, 10)}` : "";
+      return {
+        title: this.titles[row] || "(no title)",
+        address: `${repository}/${number}`,
+        line: `${repository}#${number}${date}`,
+        url: `${origin}/${repository}/issues/${number}`,
+      };
+    }
+
+    /** @param {string} address `OWNER/NAME/NUMBER` or `OWNER/NAME#NUMBER`. */
+    find(address) {
+      const [, name, number] = /^(.+)[/#](\d+)$/.exec(address.toLowerCase()) ?? [];
+      const at = this.index.repositories.findIndex(([known]) => known.toLowerCase() === name);
+      const offset = this.numbers[at]?.indexOf(Number(number)) ?? -1;
+      return offset < 0 ? undefined : this.firstRows[at] + offset;
+    }
+
+    /**
+     * @param {number} row
+     * @param {Field["kind"]} kind
+     * @returns {[field: string, value: string][]}
+     */
+    valuesOf(row, kind) {
+      /** @type {[string, string][]} */
+      const found = [];
+      for (const [field, postings] of this.facets) {
+        if (field.kind !== kind) continue;
+        for (const [value, rows] of postings) {
+          if (rows[rank(rows, row) - 1] === row) found.push([field.name, value]);
+        }
+      }
+      return found;
+    }
+
+    /** @param {Iterable<Uint32Array | undefined>} lists */
+    marked(lists) {
+      const marks = new Uint8Array(this.size);
+      for (const rows of lists) {
+        for (let at = 0; rows && at < rows.length; at++) marks[rows[at]] = 1;
+      }
+      return marks;
+    }
+
+    /**
+     * Marks the rows whose title, repository, number or facts hold `word`.
+     * @param {string} word
+     */
+    holding(word) {
+      const searched = this.facets.filter(([f]) => f.kind === "fact" || f.name === "repo");
+      const values = searched.flatMap(([, postings]) => [...postings]);
+      const matching = values.filter(([value]) => value.toLowerCase().includes(word));
+      const marks = this.marked(matching.map(([, rows]) => rows));
+      this.lowerTitles ??= this.index.titles.toLowerCase().split("\n");
+      for (let row = 0; row < this.size; row++) {
+        if (this.lowerTitles[row].includes(word)) marks[row] = 1;
+      }
+      const numbered = /^#?\d+$/.test(word) ? this.index.repositories : [];
+      for (const address of [word, ...numbered.map(([name]) => `${name}/${word.replace("#", "")}`)]) {
+        const row = this.find(address);
+        if (row !== undefined) marks[row] = 1;
+      }
+      return marks;
+    }
+
+    /**
+     * For each row, 0 if it meets every condition, the number of the one that it fails, or -1 if it
+     * fails several. A facet counts the rows that fail no condition but its own.
+     * @param {URLSearchParams} state
+     */
+    async select(state) {
+      const names = [...new Set(state.keys())].filter((name) => name !== "q" && name !== "all");
+      const failed = new Int16Array(this.size);
+      /** @type {(marks: Uint8Array, wanted: number, condition: number) => void} */
+      const apply = (marks, wanted, condition) => {
+        for (let row = 0; row < this.size; row++) {
+          if (marks[row] !== wanted) failed[row] = failed[row] === 0 ? condition : -1;
+        }
+      };
+      for (const [at, name] of names.entries()) {
+        const postings = await this.postings(name.replace(/^-/, ""));
+        const marks = this.marked(state.getAll(name).map((value) => postings.get(value)));
+        apply(marks, name.startsWith("-") ? 0 : 1, at + 1);
+      }
+      for (const word of (state.get("q") ?? "").toLowerCase().match(/\S+/g) ?? []) {
+        apply(this.holding(word), 1, -1);
+      }
+      return { failed, conditionOf: (/** @type {string} */ name) => names.indexOf(name) + 1 };
+    }
+  }
+
+  /** @param {URLSearchParams} state */
+  const href = (state) => `#${state.toString() || "all"}`;
+
+  /** With no conditions at all, the explorer opens on the kept issues. */
+  function currentState() {
+    const state = new URLSearchParams(location.hash.slice(1) || "retained=true");
+    state.delete("all");
+    return state;
+  }
+
+  /**
+   * @param {URLSearchParams} state
+   * @param {string} field
+   * @param {string} value
+   */
+  function toggled(state, field, value) {
+    const others = [...state].filter(([f, v]) => f !== field || v !== value);
+    const isSet = others.length < [...state].length;
+    return href(new URLSearchParams(isSet ? others : [...others, [field, value]]));
+  }
+
+  /**
+   * @param {Corpus} corpus
+   * @param {number} row
+   */
+  function resultItem(corpus, row) {
+    const { title, address, line } = corpus.head(row);
+    const reason = corpus.valuesOf(row, "verdict").find(([field]) => field === "drop_reason");
+    const facts = corpus.valuesOf(row, "fact").map(([, value]) => value);
+    const ruled = reason ? `dropped: ${reason[1]}` : [...new Set(facts)].slice(0, 8).join(", ");
+    const meta = make("p", { className: "meta" }, line, ruled && " · ");
+    meta.append(make("span", { className: "ruled" }, ruled));
+    return make("li", {}, make("a", { href: `#issue=${address}` }, title), meta);
+  }
+
+  /**
+   * @param {URLSearchParams} state
+   * @param {Field} field
+   * @param {[value: string, count: number][]} counts
+   */
+  function facet(state, field, counts) {
+    const chosen = state.getAll(field.name);
+    const offered = counts.filter(([value, count]) => count > 0 || chosen.includes(value));
+    if (offered.length === 0) return "";
+    offered.sort((a, b) => +chosen.includes(b[0]) - +chosen.includes(a[0]) || b[1] - a[1]);
+    /** @param {[string, number]} entry */
+    const link = ([value, count]) =>
+      make(
+        "a",
+        { href: toggled(state, field.name, value), ariaCurrent: chosen.includes(value) || null },
+        make("span", {}, valueName(value)),
+        make("span", { className: "count" }, thousands(count)),
+      );
+    const name = fieldName(field.name);
+    const heading = make("h2", {}, `${name[0].toUpperCase()}${name.slice(1)} `);
+    if (field.kind !== "record" && field.kind !== "tag") heading.append(ruleBadge());
+    const section = make("section", {}, heading, ...offered.slice(0, FOLDED_VALUES).map(link));
+    const rest = offered.slice(FOLDED_VALUES, UNFOLDED_VALUES);
+    if (rest.length > 0) {
+      const more = make("button", { type: "button" }, `${rest.length} more`);
+      more.onclick = () => more.replaceWith(...rest.map(link));
+      section.append(more);
+    }
+    return section;
+  }
+
+  /**
+   * @param {Corpus} corpus
+   * @param {URLSearchParams} state
+   * @returns {Promise<() => void>} Draws the list.
+   */
+  async function prepareList(corpus, state) {
+    const { failed, conditionOf } = await corpus.select(state);
+    /** @type {number[]} */
+    const rows = [];
+    for (const dated of corpus.newestFirst) {
+      if (failed[dated % corpus.size] === 0) rows.push(dated % corpus.size);
+    }
+    const facets = corpus.facets.map(([field, postings]) => {
+      const own = conditionOf(field.name);
+      /** @type {[string, number][]} */
+      const counts = [...postings].map(([value, members]) => {
+        let count = 0;
+        for (let at = 0; at < members.length; at++) {
+          const failure = failed[members[at]];
+          if (failure === 0 || failure === own) count++;
+        }
+        return [value, count];
+      });
+      return facet(state, field, counts);
+    });
+    const conditions = [...state].filter(([field]) => field !== "q");
+    const chips = conditions.map(([field, value]) => {
+      const name = fieldName(field.replace(/^-/, ""));
+      const text = `${name}: ${field.startsWith("-") ? "not " : ""}${valueName(value)} ×`;
+      return make("a", { href: toggled(state, field, value), title: "Remove this filter" }, text);
+    });
+    const results = byId("results");
+    const showMore = () => {
+      const next = rows.slice(results.childElementCount, results.childElementCount + PAGE_SIZE);
+      results.append(...next.map((row) => resultItem(corpus, row)));
+      byId("more").hidden = results.childElementCount === rows.length;
+    };
+    return () => {
+      if (search.value.trim() !== (state.get("q") ?? "")) search.value = state.get("q") ?? "";
+      byId("conditions").replaceChildren(...chips);
+      byId("facets").replaceChildren(...facets);
+      const count = make("span", { id: "count" }, thousands(rows.length));
+      const total = ` of ${thousands(corpus.size)} ${corpus.size === 1 ? "issue" : "issues"} `;
+      byId("tally").replaceChildren(count, total, ruleBadge());
+      results.replaceChildren();
+      showMore();
+      byId("more").onclick = showMore;
+    };
+  }
+
+  /**
+   * @param {Corpus} corpus
+   * @param {Verdict} verdict
+   */
+  function verdictRow(corpus, [field, value, grounds]) {
+    const details = make("dd", {});
+    for (const [rule, weight, snippet] of grounds) {
+      const why = corpus.descriptions.get(`${field} ${rule}`);
+      const ruled = rule && `${weight < 0 ? "−" : "+"}${Math.abs(weight)} ${rule}`;
+      const parts = [ruled, why, snippet && `in the ${snippet[0]}`.replace("the comment", "comment")];
+      details.append(make("p", { className: "meta" }, parts.filter(Boolean).join(" · ")));
+      if (snippet) {
+        details.append(make("blockquote", {}, snippet[1], make("mark", {}, snippet[2]), snippet[3]));
+      }
+    }
+    if (grounds.length === 0) details.append(make("p", { className: "meta" }, "No rule fired."));
+    const term = make("dt", {}, make("span", {}, fieldName(field)), make("strong", {}, value));
+    return make("div", {}, term, details);
+  }
+
+  /**
+   * @param {Corpus} corpus
+   * @param {string} address
+   * @param {string} back
+   * @returns {Promise<() => void>} Draws the issue.
+   */
+  async function prepareIssue(corpus, address, back) {
+    const parts = [make("a", { href: back }, "← The list of issues")];
+    const row = corpus.find(address);
+    if (row === undefined) {
+      parts.push(make("h2", {}, `${address} is not in the corpus`));
+      return () => byId("issue").replaceChildren(...parts);
+    }
+    const { shard, fictional } = corpus.index;
+    const issues = /** @type {Verdict[][][]} */ (await loadShard(`issues-${Math.floor(row / shard)}`));
+    const { title, line, url } = corpus.head(row);
+    const onGitHub = !fictional && /^https?:\/\//.test(url);
+    const source = onGitHub ? make("a", { href: url }, "Read it on GitHub") : "not on GitHub";
+    const reason = corpus.valuesOf(row, "verdict").find(([field]) => field === "drop_reason")?.[1];
+    const outcome = make("strong", {}, reason ? `Dropped as ${reason}. ` : "Kept by the filter. ");
+    const why = corpus.descriptions.get(`drop_reason ${reason}`) ?? "";
+    parts.push(
+      make("h2", {}, title),
+      make("p", { className: "meta" }, `${line} · `, source),
+      make("p", { className: "caution" }, outcome, `${why} `, ruleBadge()),
+    );
+    const tags = corpus.valuesOf(row, "tag").map(([field, value]) => {
+      const link = make("a", { href: href(new URLSearchParams([[field, value]])) }, value);
+      return make("div", {}, make("dt", {}, fieldName(field)), make("dd", {}, link));
+    });
+    if (tags.length > 0) parts.push(make("h3", {}, "In the study"), make("dl", {}, ...tags));
+    for (const [at, verdicts] of issues[row % shard].entries()) {
+      if (verdicts.length === 0) continue;
+      const rows = verdicts.map((verdict) => verdictRow(corpus, verdict));
+      parts.push(make("h3", {}, `${SECTIONS[at]} `, ruleBadge()), make("dl", {}, ...rows));
+    }
+    return () => byId("issue").replaceChildren(...parts);
+  }
+
+  const opening = Corpus.open();
+  /** The list as it was last drawn, which is kept while one of its issues is read. */
+  const list = { href: "", scroll: 0 };
+  let latest = 0;
+
+  async function render() {
+    const turn = ++latest;
+    byId("explorer").ariaBusy = "true";
+    const state = currentState();
+    const address = state.get("issue");
+    try {
+      const corpus = await opening;
+      let draw = () => {};
+      if (address !== null) draw = await prepareIssue(corpus, address, list.href || "#");
+      else if (href(state) !== list.href) draw = await prepareList(corpus, state);
+      if (turn !== latest) return;
+      const wasList = !byId("list").hidden;
+      if (wasList) list.scroll = scrollY;
+      draw();
+      byId("list").hidden = address !== null;
+      byId("issue").hidden = address === null;
+      if (address !== null) {
+        scrollTo(0, 0);
+        byId("issue").focus({ preventScroll: true });
+      } else {
+        if (!wasList) scrollTo(0, href(state) === list.href ? list.scroll : 0);
+        list.href = href(state);
+      }
+    } catch (error) {
+      byId("list").hidden = false;
+      byId("tally").textContent = `${error}. Write the site again with \`stargazer report\`.`;
+    }
+    byId("explorer").ariaBusy = "false";
+  }
+
+  search.addEventListener("input", () => {
+    const state = currentState();
+    if (search.value.trim()) state.set("q", search.value.trim());
+    else state.delete("q");
+    history.replaceState(null, "", href(state));
+    render();
+  });
+  document.querySelector(".skip")?.addEventListener("click", (event) => {
+    event.preventDefault();
+    (byId("list").hidden ? byId("issue") : search).focus();
+  });
+  addEventListener("hashchange", render);
+  byId("narrowing").toggleAttribute("open", !matchMedia("(max-width: 48rem)").matches);
+  render();
+})();

@@ -1,0 +1,89 @@
+//! Small multiples: one line with its interval band per column, over the periods in the rows.
+
+use super::scale::{Scale, tick_label};
+use super::{Anchor, Canvas, Chart, Font, Ink};
+use crate::report::table::{Table, Unit};
+
+const PLOT_HEIGHT: f64 = 104.0;
+const PANEL_HEIGHT: f64 = PLOT_HEIGHT + 58.0;
+const AXIS_WIDTH: f64 = 38.0;
+
+/// Periods are named by the table's first column. All panels share one scale.
+pub struct Panels(pub Ink);
+
+impl Chart for Panels {
+    fn draw(&self, table: &Table, canvas: &mut Canvas) -> f64 {
+        let language = canvas.language;
+        let columns = 1..table.columns.len();
+        let quantities = || columns.clone().flat_map(|column| table.quantities(column));
+        let scale = Scale::linear(quantities().map(|quantity| quantity.ends().1), 4.0);
+        let unit = quantities()
+            .next()
+            .map_or(Unit::Number, |quantity| quantity.unit);
+        let across = columns
+            .len()
+            .clamp(1, if canvas.is_narrow() { 2 } else { 3 });
+        let panel_width = (canvas.width - AXIS_WIDTH + 16.0) / across as f64;
+        let width = panel_width - 20.0;
+        let periods: Vec<String> = table
+            .rows
+            .iter()
+            .map(|row| row[0].plain(language))
+            .collect();
+
+        for (index, column) in columns.clone().enumerate() {
+            let left = AXIS_WIDTH + panel_width * (index % across) as f64;
+            let top = PANEL_HEIGHT * (index / across) as f64;
+            let bottom = top + 28.0 + PLOT_HEIGHT;
+            let x = |row: usize| left + width * (row as f64 + 0.5) / periods.len() as f64;
+            let y = |value: f64| bottom - PLOT_HEIGHT * scale.place(value);
+            let name = &table.columns[column];
+            canvas.text(
+                (left, top + 10.0),
+                &Font::LABEL.bold().fit(name, width),
+                Font::LABEL.bold(),
+            );
+            let ending = Font::SMALL.anchored(Anchor::End);
+            for &tick in &scale.ticks {
+                canvas.line(&[(left, y(tick)), (left + width, y(tick))], Ink::Grid, 1.0);
+                if index % across == 0 {
+                    canvas.text(
+                        (left - 5.0, y(tick)),
+                        &tick_label(tick, unit, language),
+                        ending,
+                    );
+                }
+            }
+            if let [first, rest @ ..] = periods.as_slice() {
+                canvas.text((left, bottom + 11.0), first, Font::SMALL);
+                if let Some(last) = rest.last() {
+                    canvas.text((left + width, bottom + 11.0), last, ending);
+                }
+            }
+            let cells = table.rows.iter().map(|row| row[column].quantity());
+            let cells: Vec<_> = cells.enumerate().collect();
+            // A period without a value breaks the line.
+            for stretch in cells.split(|(_, quantity)| quantity.is_none()) {
+                let points = || stretch.iter().filter_map(|&(row, q)| Some((row, q?)));
+                let upper = points().map(|(row, q)| (x(row), y(q.ends().1)));
+                let lower = points().rev().map(|(row, q)| (x(row), y(q.ends().0)));
+                let band: Vec<_> = upper.chain(lower).collect();
+                match stretch.len() {
+                    0 => continue,
+                    1 => canvas.line(&band, self.0, 1.0),
+                    _ => canvas.area(&band, self.0, 0.16),
+                }
+                let line: Vec<_> = points().map(|(row, q)| (x(row), y(q.value))).collect();
+                canvas.line(&line, self.0, 1.75);
+                for (row, quantity) in points() {
+                    let tooltip =
+                        format!("{name}, {}: {}", periods[row], quantity.written(language));
+                    canvas.mark(&tooltip, quantity.href.as_deref(), |canvas| {
+                        canvas.dot((x(row), y(quantity.value)), 2.5, self.0);
+                    });
+                }
+            }
+        }
+        PANEL_HEIGHT * columns.len().div_ceil(across) as f64 - 8.0
+    }
+}

@@ -1,0 +1,165 @@
+//! A numbered table or figure, on a page and as files for a paper.
+
+use anyhow::Result;
+use itertools::Itertools;
+use minijinja::{Value, context};
+
+use super::chart::{Canvas, Chart, Font};
+use super::language::Language;
+use super::latex;
+use super::table::Table;
+use super::text::{Text, capitalised, slug};
+use crate::domain::rater::RaterKind;
+use crate::formats::table::{Format, write_table};
+
+/// A longer table scrolls within the page.
+const UNSCROLLED_ROWS: usize = 24;
+
+pub struct Exhibit {
+    /// Names the exhibit's files and its anchor.
+    pub(super) id: String,
+    pub(super) title: String,
+    note: Text,
+    basis: Vec<RaterKind>,
+    pub(super) table: Table,
+    pub(super) chart: Option<Box<dyn Chart>>,
+}
+
+/// The content of an exhibit's files.
+#[derive(PartialEq)]
+pub(super) struct Files {
+    pub csv: Vec<u8>,
+    pub latex: String,
+    pub svg: Option<String>,
+}
+
+impl Exhibit {
+    /// `title` states the finding where there is one.
+    pub fn new(id: &str, title: impl Into<String>, table: Table) -> Self {
+        Self {
+            id: slug(id),
+            title: title.into(),
+            note: Text::default(),
+            basis: Vec::new(),
+            table,
+            chart: None,
+        }
+    }
+
+    /// Says what is shown, of how many.
+    pub fn note(self, note: impl Into<Text>) -> Self {
+        Self {
+            note: note.into(),
+            ..self
+        }
+    }
+
+    /// Marks the exhibit, and each of its files, as resting on this kind of rater.
+    pub fn basis(mut self, kind: RaterKind) -> Self {
+        if !self.basis.contains(&kind) {
+            self.basis.push(kind);
+        }
+        self
+    }
+
+    /// Makes it a figure. The table is then folded away beneath the chart.
+    pub fn chart(self, chart: impl Chart + 'static) -> Self {
+        Self {
+            chart: Some(Box::new(chart)),
+            ..self
+        }
+    }
+
+    pub(super) fn files(&self, id: &str, language: Language, fictional: bool) -> Result<Files> {
+        let basis = self
+            .basis
+            .iter()
+            .map(|&kind| language.labelled(kind))
+            .join("; ");
+        let notice = if fictional {
+            language.fiction_notice()
+        } else {
+            ""
+        };
+        let source = sentences([&self.note.plain(language), &capitalised(&basis), notice]);
+
+        let mut data = self.table.data(language);
+        let marks = [
+            (language.pick("Labels", "Rótulos"), &*basis),
+            (language.pick("Notice", "Aviso"), notice),
+        ];
+        for (column, mark) in marks.into_iter().filter(|(_, mark)| !mark.is_empty()) {
+            data.columns.push(column.to_owned());
+            data.rows.iter_mut().for_each(|row| row.push(mark.into()));
+        }
+        let svg = self.chart.as_ref().map(|chart| {
+            let mut canvas = Canvas::for_paper(language);
+            let mut height = chart.draw(&self.table, &mut canvas) + 6.0;
+            for line in Font::SMALL.wrap(&source, canvas.width) {
+                canvas.text((0.0, height + 8.0), &line, Font::SMALL);
+                height += 15.0;
+            }
+            canvas.finish(&self.title, height + 2.0)
+        });
+        let mut csv = Vec::new();
+        write_table(&data, Format::Csv, &mut csv)?;
+        let caption = sentences([&self.title, &source]);
+        Ok(Files {
+            csv,
+            latex: latex::table(id, &caption, &self.table, language),
+            svg,
+        })
+    }
+
+    /// What the page template needs. `id` names the files.
+    pub(super) fn context(&self, id: &str, number: usize, language: Language) -> Value {
+        let html = |text: &Text| Value::from_safe_string(text.html(language));
+        let drawn = |mut canvas: Canvas| {
+            let height = self.chart.as_ref()?.draw(&self.table, &mut canvas);
+            Some(Value::from_safe_string(canvas.finish(&self.title, height)))
+        };
+        let table = &self.table;
+        let classes = (0..table.columns.len()).map(|column| {
+            let is_long = |row: &Vec<super::table::Cell>| row[column].plain(language).len() > 60;
+            match () {
+                () if table.is_numeric(column) => "number",
+                () if table.rows.iter().any(is_long) => "prose",
+                () => "label",
+            }
+        });
+        let rows = table
+            .rows
+            .iter()
+            .map(|row| Value::from_iter(row.iter().map(|cell| html(&cell.text(language)))));
+        context! {
+            kind => "exhibit",
+            id,
+            number,
+            title => self.title.as_str(),
+            note => html(&self.note),
+            badges => html(&Text::join(self.basis.iter().map(|&kind| kind.into()), " ")),
+            wide => drawn(Canvas::wide(language)),
+            narrow => drawn(Canvas::narrow(language)),
+            columns => Value::from_iter(table.columns.iter().cloned()),
+            classes => Value::from_iter(classes),
+            rows => Value::from_iter(rows),
+            scrolls => table.rows.len() > UNSCROLLED_ROWS,
+        }
+    }
+}
+
+/// The parts that are not empty, each ending in a stop.
+fn sentences<const N: usize>(parts: [&str; N]) -> String {
+    let stop = |part: &str| {
+        if part.ends_with(['.', '?', '!']) {
+            ""
+        } else {
+            "."
+        }
+    };
+    let parts = parts
+        .into_iter()
+        .map(str::trim)
+        .filter(|part| !part.is_empty());
+    parts.map(|part| format!("{part}{}", stop(part))).join(" ")
+}

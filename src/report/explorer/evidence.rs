@@ -1,0 +1,84 @@
+//! What the site shows of one issue: each verdict, with snippets of the text behind it.
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use crate::domain::assessment::{Evidence, Fact};
+use crate::domain::filtered::FilteredIssue;
+use crate::domain::issue::{Issue, Span};
+use crate::formats::table::cell_text;
+use crate::query::snippet::Snippet;
+
+/// Bytes on each side of the words that decide a criterion, and of any others.
+const CRITERION_CONTEXT: usize = 70;
+const OTHER_CONTEXT: usize = 28;
+const LONGEST_MATCH: usize = 160;
+/// An issue that pastes a benchmark shows this many of its measurements, and of each kind of fact.
+const MOST_VALUES: usize = 12;
+
+/// Criteria, classes, facts and measurements. Arrays keep the files small; explorer.js names the parts.
+pub(super) type Verdicts<'a> = [Vec<Verdict<'a>>; 4];
+
+/// A field, its value, and the grounds for it.
+#[derive(Serialize)]
+pub(super) struct Verdict<'a>(&'a str, String, Vec<Ground<'a>>);
+
+/// A rule with its weight, if a rule decided, and a snippet as place, before, match and after.
+#[derive(Serialize)]
+struct Ground<'a>(&'a str, f64, Option<[String; 4]>);
+
+pub(super) fn of<'a>(filtered: &'a FilteredIssue, issue: &Issue) -> Verdicts<'a> {
+    let assessment = &filtered.assessment;
+    let quote = |span: Option<&Span>, context| {
+        let mut span = *span?;
+        let text = issue.text(span.place)?;
+        span.end = text.floor_char_boundary(span.end.min(span.start + LONGEST_MATCH));
+        let found = Snippet::of(issue, span, context)?;
+        Some([found.place, found.before, found.text, found.after])
+    };
+    let rules = |evidence: &'a [Evidence], context| {
+        let ground = |e: &'a Evidence| Ground(&e.rule, e.weight, quote(e.spans.first(), context));
+        evidence.iter().map(ground).collect()
+    };
+    let found_at = |span| vec![Ground("", 0.0, quote(span, OTHER_CONTEXT))];
+    let criteria = assessment.criteria.iter().map(|(name, verdict)| {
+        let outcome = if verdict.passed { "met" } else { "not met" };
+        Verdict(
+            name,
+            outcome.to_owned(),
+            rules(&verdict.evidence, CRITERION_CONTEXT),
+        )
+    });
+    let classes = assessment.classes.iter().map(|(name, class)| {
+        Verdict(
+            name,
+            class.value.clone(),
+            rules(&class.evidence, OTHER_CONTEXT),
+        )
+    });
+    let facts = assessment.facts.iter().flat_map(|(name, facts)| {
+        let verdict = |fact: &'a Fact| Verdict(name, described(fact), found_at(fact.spans.first()));
+        facts.iter().take(MOST_VALUES).map(verdict)
+    });
+    let metrics = assessment.metrics.iter().take(MOST_VALUES).map(|metric| {
+        let value = crate::report::language::Language::English.number(metric.value);
+        Verdict(&metric.kind, value, found_at(Some(&metric.span)))
+    });
+    [
+        criteria.collect(),
+        classes.collect(),
+        facts.collect(),
+        metrics.collect(),
+    ]
+}
+
+fn described(fact: &Fact) -> String {
+    if fact.details.is_empty() {
+        return fact.value.clone();
+    }
+    let mut details = fact
+        .details
+        .iter()
+        .map(|(name, value)| format!("{name} {}", cell_text(value)));
+    format!("{} ({})", fact.value, details.join(", "))
+}

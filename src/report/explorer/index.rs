@@ -1,0 +1,246 @@
+//! Which issues have which value of each field. Pages count through it as the explorer does, so a
+//! count and the list behind its link cannot differ.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde_json::json;
+
+use super::{SHARD_SIZE, script};
+use crate::domain::filtered::{BUILT_IN_FIELDS, FilteredIssue};
+use crate::domain::issue::IssueKey;
+use crate::domain::protocol::Protocol;
+use crate::domain::protocol::filter::Reason;
+use crate::report::links::Selection;
+use crate::report::site::{SET, Site};
+use crate::report::table::Cell;
+
+/// Ascending rows by value.
+type Postings = BTreeMap<String, Vec<u32>>;
+
+/// Issues are rows, numbered by repository and then by number.
+pub struct Index {
+    /// Each repository with its host and its rows' issue numbers.
+    repositories: IndexMap<String, Repository>,
+    /// One line per row.
+    titles: String,
+    /// Days since 1970, or zero.
+    days: Vec<i64>,
+    fields: IndexMap<String, Postings>,
+    terms: Postings,
+    queries: Postings,
+}
+
+struct Repository {
+    origin: String,
+    first_row: u32,
+    numbers: Vec<u32>,
+}
+
+impl Index {
+    pub fn new(protocol: &Protocol) -> Self {
+        let names = BUILT_IN_FIELDS
+            .into_iter()
+            .chain(protocol.filter.field_names());
+        Self {
+            repositories: IndexMap::new(),
+            titles: String::new(),
+            days: Vec::new(),
+            fields: names
+                .map(|name| (name.to_owned(), Postings::new()))
+                .collect(),
+            terms: Postings::new(),
+            queries: Postings::new(),
+        }
+    }
+
+    /// Issues must come by repository and number.
+    pub fn add(&mut self, issue: &FilteredIssue) {
+        let (row, head) = (self.days.len() as u32, &issue.head);
+        let repository = self.repositories.entry(head.key.repo.clone());
+        let repository = repository.or_insert_with(|| Repository {
+            origin: head.origin.clone(),
+            first_row: row,
+            numbers: Vec::new(),
+        });
+        repository.numbers.push(head.key.number);
+        self.titles += &head.title.replace(char::is_control, " ");
+        self.titles.push('\n');
+        self.days.push(
+            head.created_at
+                .map_or(0, |at| at.as_second().max(0) / 86_400),
+        );
+        let post = |postings: &mut Postings, value: &String| match postings.get_mut(value) {
+            Some(rows) if rows.last() == Some(&row) => {}
+            Some(rows) => rows.push(row),
+            None => drop(postings.insert(value.clone(), vec![row])),
+        };
+        for (name, postings) in &mut self.fields {
+            for value in issue.values(name).unwrap_or_default() {
+                post(postings, &value);
+            }
+        }
+        issue
+            .grid
+            .terms
+            .keys()
+            .for_each(|term| post(&mut self.terms, term));
+        issue
+            .grid
+            .queries
+            .iter()
+            .for_each(|id| post(&mut self.queries, id));
+    }
+
+    /// The values of a field that some issue has, in alphabetical order.
+    pub fn values(&self, field: &str) -> Vec<&str> {
+        self.postings(field)
+            .into_iter()
+            .flat_map(Postings::keys)
+            .map(String::as_str)
+            .collect()
+    }
+
+    /// How many issues `selection` holds. It must use each field once, and no tag.
+    pub fn count(&self, selection: &Selection) -> usize {
+        let rows = |field: &str, value: &str| -> &[u32] {
+            self.postings(field)
+                .and_then(|values| values.get(value))
+                .map_or(&[], |rows| rows)
+        };
+        let conditions = selection
+            .0
+            .iter()
+            .map(|(field, value)| match field.strip_prefix('-') {
+                Some(field) => (false, rows(field, value)),
+                None => (true, rows(field, value)),
+            });
+        let conditions = conditions.collect_vec();
+        let meets = |row: &u32| {
+            let mut conditions = conditions.iter();
+            conditions.all(|(wanted, rows)| rows.binary_search(row).is_ok() == *wanted)
+        };
+        let wanted = conditions.iter().filter(|(wanted, _)| *wanted);
+        match wanted.min_by_key(|(_, rows)| rows.len()) {
+            Some((_, fewest)) => fewest.iter().copied().filter(meets).count(),
+            None => (0..self.days.len() as u32).filter(meets).count(),
+        }
+    }
+
+    /// The count of `selection`, linked to its issues.
+    pub fn cell(&self, selection: &Selection) -> Cell {
+        Cell::count(self.count(selection), selection.href())
+    }
+
+    pub fn title(&self, key: &IssueKey) -> Option<&str> {
+        self.titles.split('\n').nth(self.row(key)? as usize)
+    }
+
+    /// Writes the index and one file per field, with the fields that pages have tagged issues with.
+    pub(in crate::report) fn write(
+        &self,
+        protocol: &Protocol,
+        reasons: &[Reason],
+        site: &mut Site,
+    ) -> Result<()> {
+        let tags = std::mem::take(&mut site.tags)
+            .into_iter()
+            .map(|(field, values)| {
+                let rows = |keys: Vec<IssueKey>| {
+                    keys.iter()
+                        .filter_map(|key| self.row(key))
+                        .sorted()
+                        .dedup()
+                        .collect()
+                };
+                let postings: Postings = values
+                    .into_iter()
+                    .map(|(value, keys)| (value, rows(keys)))
+                    .collect();
+                (field, postings)
+            });
+        let tags = tags.collect_vec();
+        let filter = &protocol.filter;
+        let own = self.fields.iter().map(|(name, postings)| {
+            let kind = match name.as_str() {
+                "retained" | "drop_reason" => "verdict",
+                name if filter.criteria.iter().any(|c| c.name == name) => "criterion",
+                name if filter.field_names().contains(&name) => "fact",
+                "quarter" | "labels" => "hidden",
+                _ => "record",
+            };
+            (name.as_str(), kind, postings)
+        });
+        let searches = [
+            ("term", "hidden", &self.terms),
+            ("query", "hidden", &self.queries),
+        ];
+        let tagged = tags.iter().map(|(name, postings)| {
+            (
+                name.as_str(),
+                if name == SET { "hidden" } else { "tag" },
+                postings,
+            )
+        });
+        let mut fields = Vec::new();
+        for (number, (name, kind, postings)) in own.chain(searches).chain(tagged).enumerate() {
+            let values = postings
+                .iter()
+                .map(|(value, rows)| (value, steps(rows)))
+                .collect_vec();
+            site.file(&format!("data/field-{number}.js"), script(&values)?);
+            fields.push(json!({"name": name, "kind": kind, "file": format!("field-{number}")}));
+        }
+
+        let repositories = self
+            .repositories
+            .iter()
+            .map(|(name, repository)| json!([name, repository.origin, steps(&repository.numbers)]));
+        let criteria = filter.criteria.iter().map(|c| (&c.name, &c.rules));
+        let rules = criteria.chain(filter.classifiers.iter().map(|c| (&c.name, &c.rules)));
+        let rules = rules.flat_map(|(field, rules)| {
+            rules
+                .iter()
+                .map(move |rule| (format!("{field} {}", rule.name), &rule.description))
+        });
+        let reasons = reasons
+            .iter()
+            .map(|reason| (format!("drop_reason {}", reason.name), &reason.description));
+        let index = json!({
+            "shard": SHARD_SIZE,
+            "fictional": protocol.fictional,
+            "repositories": repositories.collect_vec(),
+            "titles": self.titles,
+            "days": self.days,
+            "fields": fields,
+            "descriptions": rules.chain(reasons).collect_vec(),
+        });
+        site.file("data/index.js", script(&index)?);
+        Ok(())
+    }
+
+    fn postings(&self, field: &str) -> Option<&Postings> {
+        self.fields.get(field).or(match field {
+            "term" => Some(&self.terms),
+            "query" => Some(&self.queries),
+            _ => None,
+        })
+    }
+
+    fn row(&self, key: &IssueKey) -> Option<u32> {
+        let repository = self.repositories.get(&key.repo)?;
+        Some(repository.first_row + repository.numbers.binary_search(&key.number).ok()? as u32)
+    }
+}
+
+/// Ascending numbers as the differences between them, which are short to write.
+fn steps(numbers: &[u32]) -> Vec<u32> {
+    let earlier = [0].iter().chain(numbers);
+    numbers
+        .iter()
+        .zip(earlier)
+        .map(|(number, earlier)| number - earlier)
+        .collect()
+}

@@ -1,0 +1,50 @@
+//! The issue explorer. Its data are script files, since a page opened from disk may fetch no other.
+
+mod evidence;
+mod index;
+
+pub use index::Index;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::page::Page;
+use super::site::Site;
+use crate::domain::filtered::FilteredIssue;
+use crate::domain::issue::Issue;
+
+/// How many issues share a file of evidence.
+pub const SHARD_SIZE: usize = 200;
+
+/// The path and the content of the file with the evidence of the `number`th run of issues.
+pub fn shard(number: usize, issues: &[(FilteredIssue, Issue)]) -> Result<(String, Vec<u8>)> {
+    let evidence = issues
+        .iter()
+        .map(|(filtered, issue)| evidence::of(filtered, issue));
+    let content = script(&evidence.collect::<Vec<_>>())?;
+    Ok((format!("data/issues-{number}.js"), content))
+}
+
+pub(super) fn page(site: &mut Site) -> Page {
+    let mut page = Page::new("explorer", "Issue explorer");
+    page.html(include_str!("../templates/explorer.html"));
+    for (path, content) in [
+        (
+            "assets/explorer.css",
+            include_str!("../assets/explorer.css"),
+        ),
+        ("assets/explorer.js", include_str!("../assets/explorer.js")),
+    ] {
+        site.file(path, content);
+        page.load(path);
+    }
+    page
+}
+
+/// A script that leaves `data` on its own element, where explorer.js picks it up.
+fn script(data: &impl Serialize) -> Result<Vec<u8>> {
+    let mut script = b"document.currentScript.payload=".to_vec();
+    serde_json::to_writer(&mut script, data)?;
+    script.push(b'\n');
+    Ok(script)
+}

@@ -1,0 +1,174 @@
+//! Tables and macros for a paper. They compile under pdfLaTeX with `booktabs`, `longtable` and
+//! `graphicx`.
+
+use itertools::Itertools;
+
+use super::language::Language;
+use super::table::Table;
+
+/// A table with more rows may not fit a page, so it is set as a `longtable`.
+const FLOAT_ROWS: usize = 36;
+/// A column of longer text wraps.
+const UNWRAPPED_CHARACTERS: usize = 32;
+/// About how many characters of a table fill a line.
+const LINE_CHARACTERS: usize = 88;
+
+const DIGITS: [&str; 10] = [
+    "Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine",
+];
+
+pub fn table(id: &str, caption: &str, table: &Table, language: Language) -> String {
+    let rows: Vec<Vec<String>> = table
+        .rows
+        .iter()
+        .map(|row| row.iter().map(|cell| cell.plain(language)).collect())
+        .collect();
+    let line = |cells: &Vec<String>| {
+        let cells = cells.iter().map(|cell| escape(cell)).join(" & ");
+        format!("{cells} \\\\\n")
+    };
+    let caption = format!("\\caption{{{}}}\\label{{tab:{id}}}", escape(caption));
+    let head = format!("\\toprule\n{}\\midrule\n", line(&table.columns));
+    let body: String = rows.iter().map(line).collect();
+    let lengths: Vec<usize> = (0..table.columns.len())
+        .map(|column| {
+            let cells = rows.iter().map(|row| row[column].as_str());
+            let cells = cells.chain(table.columns[column].split(' '));
+            cells.map(|cell| cell.chars().count()).max().unwrap_or(0)
+        })
+        .collect();
+    let printed_lines: usize = rows
+        .iter()
+        .map(|row| 1 + row.iter().map(String::len).sum::<usize>() / LINE_CHARACTERS)
+        .sum();
+    if printed_lines > FLOAT_ROWS {
+        let columns = wrapping_columns(table, &lengths);
+        return format!(
+            "{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n\\begin{{longtable}}{{{columns}}}\n\
+             {caption} \\\\\n{head}\\endfirsthead\n{head}\\endhead\n{body}\\bottomrule\n\
+             \\end{{longtable}}}}\n"
+        );
+    }
+    let columns = if lengths.iter().any(|&length| length > UNWRAPPED_CHARACTERS) {
+        wrapping_columns(table, &lengths)
+    } else {
+        let letter = |column| if table.is_numeric(column) { 'r' } else { 'l' };
+        (0..lengths.len()).map(letter).collect()
+    };
+    format!(
+        "\\begin{{table}}\n\\centering\\small\n{caption}\n\
+         \\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
+         \\begin{{tabular}}{{{columns}}}\n{head}{body}\\bottomrule\n\\end{{tabular}}}}\n\\end{{table}}\n"
+    )
+}
+
+/// Columns that share the line's width by the length of their text.
+fn wrapping_columns(table: &Table, lengths: &[usize]) -> String {
+    let weights = lengths.iter().map(|&length| length.min(48) as f64 + 3.0);
+    let total = weights.clone().sum::<f64>().max(LINE_CHARACTERS as f64);
+    let column = |(column, weight): (usize, f64)| {
+        let side = if table.is_numeric(column) {
+            "left"
+        } else {
+            "right"
+        };
+        format!(
+            ">{{\\ragged{side}\\arraybackslash}}p{{\\dimexpr{:.3}\\linewidth-2\\tabcolsep}}",
+            weight / total
+        )
+    };
+    weights.enumerate().map(column).collect()
+}
+
+/// A document that sets the macros and every table, to proofread them.
+pub fn proof<'a>(title: &str, notice: &str, tables: impl Iterator<Item = &'a str>) -> String {
+    let inputs = tables.map(|id| format!("\\input{{tables/{id}}}\\clearpage\n"));
+    format!(
+        "\\documentclass{{article}}\n\\usepackage[margin=2cm]{{geometry}}\n\
+         \\usepackage{{array,booktabs,graphicx,longtable}}\n\\input{{macros}}\n\\begin{{document}}\n\
+         \\section*{{{}}}\n{}\n\n{}\\end{{document}}\n",
+        escape(title),
+        escape(notice),
+        inputs.collect::<String>()
+    )
+}
+
+/// A command's name, which can hold letters only: `RQ1 memory` gives `sgRQOneMemory`.
+pub fn macro_name(name: &str) -> String {
+    let mut command = "sg".to_owned();
+    for word in name.split(|character: char| !character.is_ascii_alphanumeric()) {
+        for character in super::text::capitalised(word).chars() {
+            match character.to_digit(10) {
+                Some(digit) => command.push_str(DIGITS[digit as usize]),
+                None => command.push(character),
+            }
+        }
+    }
+    command
+}
+
+/// `text` as pdfLaTeX sets it literally. A character that its fonts lack appears as its code point.
+pub fn escape(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        let command = match character {
+            '#' | '$' | '%' | '&' | '_' | '{' | '}' => &format!("\\{character}"),
+            // After a line break these would be read as its arguments.
+            '[' | ']' | '*' => &format!("{{{character}}}"),
+            '-' if escaped.ends_with('-') => "{}-",
+            '\\' => "\\textbackslash{}",
+            '^' => "\\textasciicircum{}",
+            '~' => "\\textasciitilde{}",
+            '<' => "\\textless{}",
+            '>' => "\\textgreater{}",
+            '|' => "\\textbar{}",
+            '`' | '‘' => "{`}",
+            '’' => "{'}",
+            '“' => "{``}",
+            '"' | '”' => "{''}",
+            '–' => "{--}",
+            '—' => "{---}",
+            '…' => "\\ldots{}",
+            '−' => "\\ensuremath{-}",
+            '×' => "\\ensuremath{\\times}",
+            '÷' => "\\ensuremath{\\div}",
+            '·' => "\\ensuremath{\\cdot}",
+            '°' => "\\ensuremath{^\\circ}",
+            '±' => "\\ensuremath{\\pm}",
+            '≥' => "\\ensuremath{\\geq}",
+            '≤' => "\\ensuremath{\\leq}",
+            '→' => "\\ensuremath{\\rightarrow}",
+            'α' => "\\ensuremath{\\alpha}",
+            'δ' => "\\ensuremath{\\delta}",
+            'κ' => "\\ensuremath{\\kappa}",
+            'λ' => "\\ensuremath{\\lambda}",
+            'µ' | 'μ' => "\\ensuremath{\\mu}",
+            blank if blank.is_whitespace() || blank.is_control() => " ",
+            ' '..='~' | 'À'..='ÿ' if !"ÐÞðþ".contains(character) => {
+                escaped.push(character);
+                continue;
+            }
+            other => &format!("{{[}}U+{:04X}{{]}}\\allowbreak{{}}", other as u32),
+        };
+        escaped.push_str(command);
+    }
+    escaped
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commands_and_foreign_scripts_stay_text() {
+        assert_eq!(
+            escape("\\input{x} 5% não\n\n[慢"),
+            "\\textbackslash{}input\\{x\\} 5\\% não  {[}{[}U+6162{]}\\allowbreak{}"
+        );
+    }
+
+    #[test]
+    fn a_macro_name_holds_letters_only() {
+        assert_eq!(macro_name("RQ1 rule q4_K"), "sgRQOneRuleQFourK");
+    }
+}

@@ -1,0 +1,45 @@
+//! Addresses in the explorer.
+
+use url::form_urlencoded::Serializer;
+
+use crate::domain::issue::IssueKey;
+
+/// The issues that meet some conditions. Values of one field are alternatives, and all fields must
+/// hold. A field is one of `FilteredIssue::values`, `term`, `query`, or one that `Site::tag` made.
+#[derive(Clone, Debug, Default)]
+pub struct Selection(pub(super) Vec<(String, String)>);
+
+impl Selection {
+    pub fn all() -> Self {
+        Self::default()
+    }
+
+    pub fn kept() -> Self {
+        Self::all().with("retained", "true")
+    }
+
+    pub fn with(&self, field: &str, value: &str) -> Self {
+        let mut conditions = self.0.clone();
+        conditions.push((field.to_owned(), value.to_owned()));
+        Self(conditions)
+    }
+
+    pub fn without(&self, field: &str, value: &str) -> Self {
+        self.with(&format!("-{field}"), value)
+    }
+
+    pub fn href(&self) -> String {
+        if self.0.is_empty() {
+            return "explorer.html#all".to_owned();
+        }
+        let conditions = Serializer::new(String::new())
+            .extend_pairs(&self.0)
+            .finish();
+        format!("explorer.html#{conditions}")
+    }
+}
+
+/// The page of one issue, with its evidence and its link to GitHub.
+pub fn issue(key: &IssueKey) -> String {
+    format!("explorer.html#issue={}/{}", key.repo, key.number)
+}

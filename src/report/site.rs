@@ -1,0 +1,230 @@
+//! The site under construction: its files, its macros and the sets of issues that pages link to.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use indexmap::IndexMap;
+use minijinja::{Environment, UndefinedBehavior, Value, context};
+
+use super::exhibit::{Exhibit, Files};
+use super::language::Language;
+use super::latex;
+use super::links::Selection;
+use super::page::{Block, Page};
+use super::text::{Text, slug};
+use crate::domain::issue::IssueKey;
+use crate::domain::protocol::Protocol;
+
+/// The explorer's field for the lists of [`Site::set`].
+pub(super) const SET: &str = "listed in";
+
+pub struct Site {
+    title: String,
+    fictional: bool,
+    files: BTreeMap<String, Vec<u8>>,
+    /// Each macro's name with its text.
+    pub(super) macros: IndexMap<String, String>,
+    /// Each exhibit's title and files, by the name of those files.
+    pub(super) exhibits: IndexMap<String, (String, Files)>,
+    /// Field, value and the issues that have it.
+    pub(super) tags: IndexMap<String, IndexMap<String, Vec<IssueKey>>>,
+}
+
+/// A heading of the navigation with the pages under it.
+pub(super) type Section = (&'static str, Vec<Page>);
+
+impl Site {
+    pub fn new(protocol: &Protocol) -> Self {
+        Self {
+            title: protocol.title.clone(),
+            fictional: protocol.fictional,
+            files: BTreeMap::new(),
+            macros: IndexMap::new(),
+            exhibits: IndexMap::new(),
+            tags: IndexMap::new(),
+        }
+    }
+
+    pub fn file(&mut self, path: &str, content: impl Into<Vec<u8>>) {
+        self.files.insert(path.to_owned(), content.into());
+    }
+
+    /// Offers a headline number to the paper: `issues kept` becomes `\sgIssuesKept`.
+    pub fn number(&mut self, name: &str, written: impl Into<String>) {
+        let mut name = latex::macro_name(name);
+        while self.macros.contains_key(&name) {
+            name.push('X');
+        }
+        self.macros.insert(name, written.into());
+    }
+
+    /// Gives `issues` a value of a further field in the explorer, and selects them.
+    pub fn tag(
+        &mut self,
+        field: &str,
+        value: &str,
+        issues: impl IntoIterator<Item = IssueKey>,
+    ) -> Selection {
+        let values = self.tags.entry(field.to_owned()).or_default();
+        values.entry(value.to_owned()).or_default().extend(issues);
+        Selection::all().with(field, value)
+    }
+
+    /// Selects exactly `issues`, which the explorer calls `label`.
+    pub fn set(&mut self, label: &str, issues: impl IntoIterator<Item = IssueKey>) -> Selection {
+        let issues: Vec<IssueKey> = issues.into_iter().collect();
+        let sets = self.tags.entry(SET.to_owned()).or_default();
+        let mut label = label.to_owned();
+        while sets.get(&label).is_some_and(|known| *known != issues) {
+            label.push('′');
+        }
+        let selection = Selection::all().with(SET, &label);
+        sets.insert(label, issues);
+        selection
+    }
+
+    /// Writes the pages with their exhibits' files, then `last`, which may list those files.
+    pub(super) fn write_pages(
+        &mut self,
+        sections: &[Section],
+        last: impl FnOnce(&Self) -> Page,
+    ) -> Result<()> {
+        let mut templates = Environment::new();
+        templates.set_undefined_behavior(UndefinedBehavior::Strict);
+        templates.add_template("page.html", include_str!("templates/page.html"))?;
+        templates.add_template("exhibit.html", include_str!("templates/exhibit.html"))?;
+
+        let mut contents = Vec::new();
+        for page in sections.iter().flat_map(|(_, pages)| pages) {
+            contents.push((page, self.blocks(page)?));
+        }
+        let last = last(self);
+        contents.push((&last, self.blocks(&last)?));
+        let navigation = sections.iter().enumerate().map(|(index, (heading, pages))| {
+            let pages = pages.iter().chain((index + 1 == sections.len()).then_some(&last));
+            let entry = |page: &Page| context! { name => page.name.as_str(), label => page.label.as_str(), lang => page.language.tag() };
+            context! { heading => *heading, pages => Value::from_iter(pages.map(entry)) }
+        });
+        let navigation = Value::from_iter(navigation);
+
+        for (page, blocks) in contents {
+            let language = page.language;
+            let assets = |ending| {
+                Value::from_iter(
+                    page.assets
+                        .iter()
+                        .filter(|path| path.ends_with(ending))
+                        .cloned(),
+                )
+            };
+            let html = templates.get_template("page.html")?.render(context! {
+                study => self.title.as_str(),
+                notice => self.notice(language),
+                version => env!("CARGO_PKG_VERSION"),
+                navigation => navigation.clone(),
+                lang => language.tag(),
+                english => language == Language::English,
+                name => page.name.as_str(),
+                label => page.label.as_str(),
+                headline => page.headline.as_str(),
+                lede => Value::from_safe_string(page.lede.html(language)),
+                scripts => assets(".js"),
+                styles => assets(".css"),
+                blocks,
+            })?;
+            self.file(&format!("{}.html", page.name), html);
+        }
+        Ok(())
+    }
+
+    /// Every file by its path.
+    pub(super) fn into_files(mut self) -> BTreeMap<String, Vec<u8>> {
+        self.file("assets/site.css", include_str!("assets/site.css"));
+        let notice = self.notice(Language::English);
+        let mut macros =
+            format!("% The study's headline numbers, written by Stargazer. {notice}\n");
+        self.number("data notice", notice);
+        for (name, written) in &self.macros {
+            macros += &format!("\\newcommand{{\\{name}}}{{{}}}\n", latex::escape(written));
+        }
+        self.file("macros.tex", macros);
+        let ids = self.exhibits.keys().map(String::as_str);
+        self.file("tables.tex", latex::proof(&self.title, notice, ids));
+        for (id, (_, files)) in std::mem::take(&mut self.exhibits) {
+            self.file(&format!("tables/{id}.csv"), files.csv);
+            self.file(&format!("tables/{id}.tex"), files.latex);
+            if let Some(svg) = files.svg {
+                self.file(&format!("figures/{id}.svg"), svg);
+            }
+        }
+        self.files
+    }
+
+    fn notice(&self, language: Language) -> &'static str {
+        if self.fictional {
+            language.fiction_notice()
+        } else {
+            ""
+        }
+    }
+
+    fn blocks(&mut self, page: &Page) -> Result<Value> {
+        let language = page.language;
+        let html = |text: &Text| Value::from_safe_string(text.html(language));
+        let (mut figures, mut tables) = (0, 0);
+        let mut blocks = Vec::new();
+        for block in &page.blocks {
+            blocks.push(match block {
+                Block::Heading(text) => {
+                    context! { kind => "heading", text => text.as_str(), id => slug(text) }
+                }
+                Block::Paragraph(text) => context! { kind => "paragraph", text => html(text) },
+                Block::Caution(text) => context! { kind => "caution", text => html(text) },
+                Block::List(items) => {
+                    context! { kind => "list", items => Value::from_iter(items.iter().map(html)) }
+                }
+                Block::Numbers(numbers) => {
+                    let items = numbers.iter().map(
+                        |(number, what)| context! { number => html(number), what => html(what) },
+                    );
+                    context! { kind => "numbers", items => Value::from_iter(items) }
+                }
+                Block::Pending(what, standing) => context! {
+                    kind => "pending",
+                    what => what.as_str(),
+                    detail => super::text::capitalised(&standing.detail),
+                    command => standing.command.clone(),
+                },
+                Block::Html(html) => {
+                    context! { kind => "html", text => Value::from_safe_string(html.clone()) }
+                }
+                Block::Exhibit(exhibit) => {
+                    let number = if exhibit.chart.is_some() {
+                        &mut figures
+                    } else {
+                        &mut tables
+                    };
+                    *number += 1;
+                    exhibit.context(&self.keep(exhibit, language)?, *number, language)
+                }
+            });
+        }
+        Ok(Value::from_iter(blocks))
+    }
+
+    /// Keeps an exhibit's files and returns their name. One shown on two pages is kept once.
+    fn keep(&mut self, exhibit: &Exhibit, language: Language) -> Result<String> {
+        let mut stem = format!("{}{}", exhibit.id, language.suffix());
+        loop {
+            let files = exhibit.files(&stem, language, self.fictional)?;
+            match self.exhibits.get(&stem) {
+                Some((_, kept)) if *kept != files => stem.push_str("-x"),
+                _ => {
+                    self.exhibits
+                        .insert(stem.clone(), (exhibit.title.clone(), files));
+                    return Ok(stem);
+                }
+            }
+        }
+    }
+}
