@@ -72,19 +72,16 @@ impl Corpus {
     }
 
     pub fn revision(&self) -> Result<Revision> {
-        Ok(Revision(self.db.query_row(
-            "SELECT revision FROM mirror",
-            [],
-            |row| row.get(0),
-        )?))
+        let mut select = self.db.prepare_cached("SELECT revision FROM mirror")?;
+        Ok(Revision(select.query_row([], |row| row.get(0))?))
     }
 
     /// Records that the mirror changes, which makes every stored result stale.
     pub(super) fn next_revision(&self) -> Result<Revision> {
-        let mut bump = self
-            .db
-            .prepare_cached("UPDATE mirror SET revision = revision + 1 RETURNING revision")?;
-        Ok(Revision(bump.query_row([], |row| row.get(0))?))
+        self.db
+            .prepare_cached("UPDATE mirror SET revision = revision + 1 WHERE rowid = 1")?
+            .execute([])?;
+        self.revision()
     }
 
     /// Stores a stage's result, as made from `inputs` and from the mirror as it is now.

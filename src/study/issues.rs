@@ -234,10 +234,15 @@ impl Corpus {
             issue.comments.len() as u32,
             self.next_revision()?.0,
         ])?;
-        let id = id.map_or_else(|| self.db.last_insert_rowid(), |id| id.0);
-        let mut write_body = self
-            .db
-            .prepare_cached("INSERT OR REPLACE INTO bodies VALUES (?, ?)")?;
+        // `INSERT OR REPLACE` would copy a page to the statement journal for every row.
+        let (id, write_body) = match id {
+            None => (
+                self.db.last_insert_rowid(),
+                "INSERT INTO bodies VALUES (?, ?)",
+            ),
+            Some(id) => (id.0, "UPDATE bodies SET body = ?2 WHERE issue = ?1"),
+        };
+        let mut write_body = self.db.prepare_cached(write_body)?;
         write_body.execute(params![id, issue.body])?;
         let mut write_comment = self
             .db

@@ -25,7 +25,8 @@ macro_rules! protocol {
     };
 }
 
-const GITIGNORE: &str = "/corpus.db\n/corpus.db-journal\n/replication.zip\n/.pace.json\n/.lock\n.tmp*\n";
+const GITIGNORE: &str =
+    "/corpus.db\n/corpus.db-journal\n/replication.zip\n/.pace.json\n/.lock\n.tmp*\n";
 
 /// Appended files merge by keeping both sides' lines, and no checkout changes a line end.
 const GITATTRIBUTES: &str = "* -text\n*.jsonl merge=union\n";
