@@ -1,15 +1,269 @@
-//! Stage 06: maps the issues.
+//! Stage 06: maps the issues. The map is stored; labels and class names are laid over it when it is
+//! read, so neither makes it stale.
 
-use anyhow::Result;
+mod stored;
+mod taxonomy;
+mod verdicts;
 
+use anyhow::{Context, Result, ensure};
+
+use super::filter;
+use crate::cluster::Collection;
+use crate::cluster::profile::Labelled;
+use crate::domain::clusters::{Atlas, IssueMap, MIN_TEXTS, Point, Profile, Scope, Theme};
+use crate::domain::filtered::BUILT_IN_FIELDS;
+use crate::domain::fingerprint::Fingerprint;
+use crate::domain::issue::IssueKey;
+use crate::domain::protocol::cluster::Embedding;
 use crate::domain::standing::Standing;
+use crate::domain::table::{Table, counted};
+use crate::progress::Progress;
 use crate::study::Study;
+use crate::{embed, row};
+use stored::Stored;
+pub use taxonomy::TAXONOMY_FILE;
+use taxonomy::Taxonomy;
 
-pub fn standing(_study: &Study) -> Result<Standing> {
-    Ok(Standing::pending("not run", "stargazer cluster"))
+pub fn standing(study: &Study) -> Result<Standing> {
+    let corpus = study.corpus()?;
+    if corpus.issue_count()? == 0 {
+        return Ok(Standing::pending("no issues yet", "stargazer mine"));
+    }
+    let taxonomy = Taxonomy::read(study)?;
+    let scope = taxonomy.scope();
+    if let Some(summary) = Stored::Summary.load::<String>(study, scope)? {
+        return Ok(if taxonomy.text().is_some() {
+            Standing::done(summary)
+        } else {
+            Standing::stale(format!("{TAXONOMY_FILE} is missing"))
+        });
+    }
+    let lack = match Stored::Uncached.load(study, scope)? {
+        _ if embed::works_offline(study) => None,
+        Some(count) => Some(format!("{} to embed", counted(count, "issue"))),
+        // Only reading every issue tells whether the cache has them all. `run` finds out.
+        None if embed::cached(study)? > 0 => None,
+        None => Some("no issue is embedded yet".to_owned()),
+    };
+    let source = match study.protocol.cluster.embedding {
+        Embedding::Endpoint => "the endpoint",
+        Embedding::Onnx | Embedding::Lexical => "a model that is not on this computer",
+    };
+    Ok(match lack {
+        Some(lack) => Standing::pending(format!("{lack}, which needs {source}"), scope.command()),
+        None => Standing::stale("the issues or the protocol have changed"),
+    })
 }
 
-/// Brings the stage up to date.
-pub fn run(_study: &Study) -> Result<()> {
-    Ok(())
+/// Brings the stage up to date for the scope last asked for, if that needs no network.
+pub fn run(study: &Study) -> Result<()> {
+    let scope = Taxonomy::read(study)?.scope();
+    let map = match Stored::Map.load(study, scope)? {
+        Some(map) => map,
+        None => {
+            let collection = collect(study, scope)?;
+            let texts = collection.texts();
+            if texts.len() >= MIN_TEXTS && !embed::works_offline(study) {
+                let uncached = embed::uncached(study, &texts)?;
+                if uncached > 0 {
+                    return Stored::Uncached.save(study, scope, &uncached);
+                }
+            }
+            draw(study, scope, collection)?
+        }
+    };
+    Taxonomy::read(study)?.propose(study, &map)
+}
+
+/// Maps `scope`, downloading the model or calling the endpoint if need be. With `embed_again`, the
+/// cached vectors of the protocol's model are discarded first.
+pub fn map(study: &Study, scope: Scope, embed_again: bool) -> Result<Atlas> {
+    ensure!(
+        study.corpus()?.issue_count()? > 0,
+        "there are no issues to cluster; get some with `stargazer mine` or `stargazer import FILE`"
+    );
+    // Read before the long work, so that a fault in the file shows at once.
+    Taxonomy::read(study)?;
+    let map = match Stored::Map.load(study, scope)? {
+        Some(map) if !embed_again => map,
+        _ => {
+            let collection = collect(study, scope)?;
+            if embed_again {
+                study.corpus()?.transaction(|| {
+                    embed::forget(study)?;
+                    Stored::expire_all(study)
+                })?;
+            }
+            draw(study, scope, collection)?
+        }
+    };
+    Taxonomy::read(study)?.propose(study, &map)?;
+    interpret(study, map)
+}
+
+/// The map of the scope last asked for, if it is current.
+pub fn atlas(study: &Study) -> Result<Option<Atlas>> {
+    let map = Stored::Map.load(study, Taxonomy::read(study)?.scope())?;
+    map.map(|map| interpret(study, map)).transpose()
+}
+
+/// Changes with anything that [`atlas`] rests on, the issues apart.
+pub fn fingerprint(study: &Study) -> Result<Fingerprint> {
+    let taxonomy = Taxonomy::read(study)?;
+    Ok(Fingerprint::of(&(
+        Stored::Summary.load::<String>(study, taxonomy.scope())?,
+        taxonomy.text(),
+        &study.protocol.cluster,
+        study.rounds_fingerprint()?,
+    )))
+}
+
+/// `export clusters`: one row per mapped issue.
+pub fn table(study: &Study) -> Result<Table> {
+    let atlas = current_atlas(study)?;
+    let row = |point: &Point| {
+        let cluster = point.cluster.map(|number| &atlas.clusters[number - 1]);
+        let class = point.class.map(|number| &atlas.classes[number - 1]);
+        row![
+            point.url,
+            point.key.repo,
+            point.key.number,
+            point.title,
+            point.cluster,
+            point.x,
+            point.y,
+            cluster.map(|cluster| &cluster.name),
+            point.class,
+            class.map(|class| &class.name),
+            cluster.and_then(|c| c.flag).map(|flag| flag.to_string()),
+            point.retained,
+            point.category,
+        ]
+    };
+    let columns = "url repo number title cluster x y cluster_name class class_name flag retained \
+        category";
+    Ok(Table::new(columns.split(' '), atlas.points.iter().map(row)))
+}
+
+/// `export vectors`: what was embedded of each mapped issue, and its vector.
+pub fn vector_table(study: &Study) -> Result<Table> {
+    let method = current_atlas(study)?.method;
+    ensure!(
+        !method.runs.is_empty(),
+        "there are no vectors, as the issues are too few to cluster"
+    );
+    let collection = collect(study, method.scope)?;
+    let texts = collection.texts();
+    ensure!(
+        embed::works_offline(study) || embed::uncached(study, &texts)? == 0,
+        "some vectors are missing; run `{} --embed-again`",
+        method.scope.command()
+    );
+    let vectors = embed::vectors(study, &texts)?;
+    let row =
+        |(point, text): (&Point, usize)| row![point.url, texts[text], vectors.row(text).as_slice()];
+    let rows = collection.points().into_iter().map(row);
+    Ok(Table::new(["url", "text", "vector"], rows))
+}
+
+fn current_atlas(study: &Study) -> Result<Atlas> {
+    let command = Taxonomy::read(study)?.scope().command();
+    atlas(study)?.with_context(|| format!("the clusters are not up to date; run `{command}`"))
+}
+
+fn collect(study: &Study, scope: Scope) -> Result<Collection> {
+    let (corpus, settings) = (study.corpus()?, &study.protocol.cluster);
+    settings.check()?;
+    if let Some(field) = &settings.category {
+        let mut known = study.protocol.filter.field_names().chain(BUILT_IN_FIELDS);
+        ensure!(
+            known.any(|name| name == field),
+            "`category` under [cluster] in study.toml names {field:?}, which is no field of the filter"
+        );
+    }
+    filter::run(study)?;
+    let progress = Progress::new("Reading the issues", corpus.issue_count()? as u64);
+    let mut collection = Collection::default();
+    study.for_each_filtered(|issue| {
+        progress.advance(1);
+        let retained = issue.retained();
+        if retained || scope == Scope::All {
+            let field = settings.category.as_ref().filter(|_| retained);
+            let category = field.and_then(|field| issue.values(field)?.into_iter().next());
+            let text = embed::issue_text(&corpus.issue(issue.id)?, settings.max_tokens);
+            collection.add(Point::new(issue.head, retained, category), text);
+        }
+        Ok(())
+    })?;
+    Ok(collection)
+}
+
+/// Embeds and clusters `collection`, and stores the map.
+fn draw(study: &Study, scope: Scope, collection: Collection) -> Result<IssueMap> {
+    const STEPS: f64 = 10_000.0;
+    let settings = &study.protocol.cluster;
+    let texts = collection.texts();
+    let map = if texts.len() < MIN_TEXTS {
+        collection.unclustered(settings, scope)
+    } else {
+        let vectors = embed::vectors(study, &texts)?;
+        let progress = Progress::new("Clustering", STEPS as u64);
+        let advance = |share: f64| progress.advance((share * STEPS) as u64);
+        collection.map(vectors, settings, scope, &advance)?
+    };
+    study.corpus()?.transaction(|| {
+        Stored::Map.save(study, scope, &map)?;
+        Stored::Summary.save(study, scope, &map.summary())
+    })?;
+    Ok(map)
+}
+
+/// Lays the study's labels and class names over `map`.
+fn interpret(study: &Study, map: IssueMap) -> Result<Atlas> {
+    let (verdicts, fictional_labels) = verdicts::of(study, &map.points)?;
+    let labelled = Labelled {
+        map: &map,
+        verdicts: &verdicts,
+        min_precision: study.protocol.cluster.min_precision,
+    };
+    let profiles = |themes: &[Theme], group_of| -> Vec<Profile> {
+        let profile = |(number, theme)| labelled.profile(Some(number), theme, group_of);
+        (1..).zip(themes).map(profile).collect()
+    };
+    let mut clusters = profiles(&map.clusters, |point| point.cluster);
+    for cluster in &mut clusters {
+        cluster.class = cluster.exemplars.first().and_then(|point| point.class);
+    }
+    let mut classes = profiles(&map.classes, |point| point.class);
+    Taxonomy::read(study)?.rename(study, &map, &mut classes)?;
+    let mut outliers = labelled.profile(None, &Theme::default(), |point| point.cluster);
+    outliers.name = "outliers".to_owned();
+    let duplicates = map.duplicates.iter().map(|pair| pair.among(&map.points));
+    Ok(Atlas {
+        summary: map.summary(),
+        duplicates: duplicates.collect(),
+        method: map.method,
+        points: map.points,
+        verdicts,
+        fictional_labels,
+        clusters,
+        classes,
+        outliers,
+    })
+}
+
+/// The index of the point of the issue `OWNER/NAME#N`, under any name that its repository has had.
+fn point_of(study: &Study, points: &[Point], issue: &str) -> Result<Option<usize>> {
+    let corpus = study.corpus()?;
+    let Ok(key) = issue.parse() else {
+        return Ok(None);
+    };
+    let Some(id) = corpus.locate(&key)? else {
+        return Ok(None);
+    };
+    // The corpus lists its issues by repository, whatever the letter case, and number.
+    let place = |key: &IssueKey| (key.repo.to_ascii_lowercase(), key.number);
+    let wanted = place(&study.filtered_issue(id)?.head.key);
+    let found = points.binary_search_by_key(&wanted, |point| place(&point.key));
+    Ok(found.ok())
 }

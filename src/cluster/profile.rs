@@ -1,0 +1,163 @@
+//! Describes a group of issues: where they come from, and how many of them belong in the study.
+
+use itertools::Itertools;
+
+use crate::domain::clusters::{
+    Flag, IssueMap, Point, Precision, Profile, Scope, Theme, Verdict, Verdicts,
+};
+use crate::domain::rater::RaterKind;
+use crate::stats::interval::wilson;
+
+/// A map with what raters said of each of its points.
+pub struct Labelled<'a> {
+    pub map: &'a IssueMap,
+    pub verdicts: &'a [Verdicts],
+    pub min_precision: f64,
+}
+
+impl Labelled<'_> {
+    /// The profile of the group `number`, where `group_of` says which group a point is in.
+    pub fn profile(
+        &self,
+        number: Option<usize>,
+        theme: &Theme,
+        group_of: fn(&Point) -> Option<usize>,
+    ) -> Profile {
+        let points = &self.map.points;
+        let members = points.iter().zip(self.verdicts);
+        let members: Vec<_> = members.filter(|(p, _)| group_of(p) == number).collect();
+        let mut raters = vec![RaterKind::Human, RaterKind::Model];
+        // Of the retained issues the filter includes every one, which is no finding.
+        raters.extend((self.map.method.scope == Scope::All).then_some(RaterKind::Rule));
+        let precision = raters.into_iter().filter_map(|r| precision(r, &members));
+        let precision: Vec<Precision> = precision.collect();
+        Profile {
+            number,
+            name: theme.name(),
+            description: String::new(),
+            class: None,
+            issues: members.len(),
+            retained: members.iter().filter(|(point, _)| point.retained).count(),
+            terms: theme.terms.clone(),
+            stability: theme.stability,
+            exemplars: theme.exemplars.iter().map(|&e| points[e].clone()).collect(),
+            repositories: tally(members.iter().map(|(point, _)| &point.key.repo)),
+            categories: tally(members.iter().filter_map(|(p, _)| p.category.as_ref())),
+            flag: flag(&precision, members.len(), self.min_precision),
+            precision,
+        }
+    }
+}
+
+/// Each value with its count, most frequent first.
+pub fn tally<'a>(values: impl Iterator<Item = &'a String>) -> Vec<(String, usize)> {
+    let counts = values.counts().into_iter();
+    let sorted = counts.sorted_by_key(|&(value, count)| (std::cmp::Reverse(count), value));
+    sorted.map(|(value, n)| (value.clone(), n)).collect()
+}
+
+/// Weights each label by the inverse of its inclusion probability, scaled so that the retained and
+/// the dropped issues count by their numbers. The interval is Wilson's at Kish's effective size.
+fn precision(rater: RaterKind, members: &[(&Point, &Verdicts)]) -> Option<Precision> {
+    let verdict = |(point, verdicts): &(&Point, &Verdicts)| match rater {
+        RaterKind::Human => verdicts.human,
+        RaterKind::Model => verdicts.model,
+        RaterKind::Rule => Some(Verdict {
+            included: point.retained,
+            inclusion_probability: 1.0,
+        }),
+    };
+    let (mut weighted, mut stands_for) = (Vec::new(), 0);
+    for retained in [true, false] {
+        let part = members.iter().filter(|(p, _)| p.retained == retained);
+        let labels: Vec<Verdict> = part.clone().filter_map(verdict).collect();
+        let size = if labels.is_empty() { 0 } else { part.count() };
+        let total: f64 = labels.iter().map(|v| 1.0 / v.inclusion_probability).sum();
+        let weight = |label: &Verdict| size as f64 / total / label.inclusion_probability;
+        weighted.extend(labels.iter().map(|label| (label.included, weight(label))));
+        stands_for += size;
+    }
+    let included = || weighted.iter().filter(|(included, _)| *included);
+    let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
+    let squares: f64 = weighted.iter().map(|(_, weight)| weight * weight).sum();
+    let share = included().fold(0.0, |sum, (_, weight)| sum + weight) / total;
+    let effective_size = (!weighted.is_empty()).then(|| total * total / squares)?;
+    Some(Precision {
+        rater,
+        labelled: weighted.len(),
+        included: included().count(),
+        stands_for,
+        share: wilson(share * effective_size, effective_size)?,
+    })
+}
+
+/// The most trusted labels that speak for most of the group decide whether it is under `minimum`.
+/// Less trusted ones can only confirm that.
+fn flag(precision: &[Precision], size: usize, minimum: f64) -> Option<Flag> {
+    let mut telling = precision.iter().filter(|p| 2 * p.stands_for > size);
+    let first = telling.clone().next().filter(|p| p.share.value < minimum)?;
+    Some(match telling.find(|p| p.share.high < minimum) {
+        Some(sure) => Flag::OutOfScope(sure.rater),
+        None => Flag::Doubtful(first.rater),
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::issue::Issue;
+
+    /// How many issues, whether retained, and a person's verdict with its inclusion probability.
+    type Batch = (usize, bool, Option<(bool, f64)>);
+
+    fn judge(batches: &[Batch]) -> (Vec<Precision>, Option<Flag>) {
+        let mut issues = Vec::new();
+        for &(count, retained, label) in batches {
+            let issue = Issue::new("o/r#1".parse().unwrap(), "", "");
+            let point = Point::new(issue.head, retained, None);
+            let human = label.map(|(included, inclusion_probability)| Verdict {
+                included,
+                inclusion_probability,
+            });
+            issues.extend(vec![(point, Verdicts { human, model: None }); count]);
+        }
+        let members: Vec<_> = issues.iter().map(|(p, v)| (p, v)).collect();
+        let raters = [RaterKind::Human, RaterKind::Model, RaterKind::Rule];
+        let found = raters.map(|rater| precision(rater, &members));
+        let found: Vec<Precision> = found.into_iter().flatten().collect();
+        let flag = flag(&found, members.len(), 0.5);
+        (found, flag)
+    }
+
+    #[test]
+    fn a_simple_sample_gets_wilsons_interval() {
+        let (found, flag) = judge(&[
+            (1, true, Some((true, 0.2))),
+            (11, true, Some((false, 0.2))),
+            (48, true, None),
+        ]);
+        let (share, expected) = (found[0].share, wilson(1.0, 12.0).unwrap());
+        assert!((share.low - expected.low).abs() + (share.high - expected.high).abs() < 1e-12);
+        assert_eq!(flag, Some(Flag::OutOfScope(RaterKind::Human)));
+    }
+
+    #[test]
+    fn an_oversampled_stratum_counts_by_its_size() {
+        let (found, flag) = judge(&[(6, true, Some((true, 1.0))), (2, true, Some((false, 0.1)))]);
+        assert!((found[0].share.value - 6.0 / 26.0).abs() < 1e-12);
+        assert_eq!(flag, Some(Flag::Doubtful(RaterKind::Human)));
+    }
+
+    #[test]
+    fn labels_of_a_few_retained_issues_do_not_vouch_for_the_dropped() {
+        let (found, flag) = judge(&[(3, true, Some((true, 1.0))), (40, false, None)]);
+        assert_eq!((found[0].share.value, found[0].stands_for), (1.0, 3));
+        assert_eq!(flag, Some(Flag::OutOfScope(RaterKind::Rule)));
+    }
+
+    #[test]
+    fn rules_do_not_overrule_people() {
+        let (_, flag) = judge(&[(3, false, Some((true, 0.1))), (40, false, None)]);
+        assert_eq!(flag, None);
+    }
+}

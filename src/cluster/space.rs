@@ -1,0 +1,145 @@
+//! Vectors as points on a sphere, and each point's nearest neighbours.
+
+use ndarray::{Array2, ArrayView1, Axis};
+use rayon::prelude::*;
+
+/// Vectors are scaled to this length and rounded. Every partial sum of a dot product is then a whole
+/// number below 2^24, which `f32` holds exactly, so no processor's order of addition changes it.
+const RADIUS: f32 = 4000.0;
+
+/// The side of the block of similarities that one thread holds at a time.
+const BLOCK: usize = 512;
+
+pub struct Space {
+    points: Array2<f32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Neighbour {
+    pub point: usize,
+    /// The cosine between the two points.
+    pub similarity: f32,
+}
+
+impl Space {
+    /// Takes one vector per row.
+    pub fn new(mut points: Array2<f32>) -> Self {
+        for mut point in points.rows_mut() {
+            let length = length(point.view()).max(f32::MIN_POSITIVE);
+            point.mapv_inplace(|value| (value / length * RADIUS).round());
+        }
+        Self { points }
+    }
+
+    /// The `count` other points nearest to each point, nearest first. The search is exact, in
+    /// quadratic time and linear memory; `advance` hears how many points were finished.
+    pub fn neighbours(&self, count: usize, advance: impl Fn(usize) + Sync) -> Vec<Vec<Neighbour>> {
+        let blocks: Vec<_> = self.points.axis_chunks_iter(Axis(0), BLOCK).collect();
+        let search = |own: usize| {
+            let mut found = vec![Nearest::new(count); blocks[own].nrows()];
+            for (other, block) in blocks.iter().enumerate() {
+                let products = blocks[own].dot(&block.t());
+                for (row, (nearest, products)) in found.iter_mut().zip(products.rows()).enumerate()
+                {
+                    for (point, &product) in (other * BLOCK..).zip(products) {
+                        if product > nearest.floor && point != own * BLOCK + row {
+                            nearest.insert(point, product);
+                        }
+                    }
+                }
+            }
+            advance(found.len());
+            found.into_iter().map(Nearest::finish)
+        };
+        (0..blocks.len())
+            .into_par_iter()
+            .flat_map_iter(search)
+            .collect()
+    }
+
+    /// The direction of the mean of `members`, at length 1.
+    pub fn centre(&self, members: &[usize]) -> Vec<f32> {
+        let mut sum = ndarray::Array1::<f32>::zeros(self.points.ncols());
+        for &member in members {
+            sum += &self.points.row(member);
+        }
+        let length = length(sum.view()).max(f32::MIN_POSITIVE);
+        sum.iter().map(|value| value / length).collect()
+    }
+
+    /// `members`, from the nearest to their centre to the farthest.
+    pub fn by_typicality(&self, members: &[usize]) -> Vec<usize> {
+        let centre = self.centre(members);
+        let closeness = |member: usize| dot(self.points.row(member), &centre);
+        let mut ranked: Vec<(f32, usize)> = members.iter().map(|&m| (closeness(m), m)).collect();
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().map(|(_, member)| member).collect()
+    }
+}
+
+/// The best candidates so far. Of equal ones, the first stays.
+#[derive(Clone)]
+struct Nearest {
+    best: Vec<(usize, f32)>,
+    count: usize,
+    /// What a candidate must exceed to get in.
+    floor: f32,
+}
+
+impl Nearest {
+    fn new(count: usize) -> Self {
+        Self {
+            best: Vec::new(),
+            count,
+            floor: f32::NEG_INFINITY,
+        }
+    }
+
+    fn insert(&mut self, point: usize, product: f32) {
+        let rank = self.best.partition_point(|&(_, other)| other >= product);
+        self.best.insert(rank, (point, product));
+        self.best.truncate(self.count);
+        if let Some(&(_, last)) = self.best.get(self.count.saturating_sub(1)) {
+            self.floor = last;
+        }
+    }
+
+    fn finish(self) -> Vec<Neighbour> {
+        let neighbour = |&(point, product): &(usize, f32)| Neighbour {
+            point,
+            similarity: (product / (RADIUS * RADIUS)).min(1.0),
+        };
+        self.best.iter().map(neighbour).collect()
+    }
+}
+
+pub fn dot<'a>(a: impl IntoIterator<Item = &'a f32>, b: impl IntoIterator<Item = &'a f32>) -> f32 {
+    a.into_iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn length(vector: ArrayView1<f32>) -> f32 {
+    dot(vector, vector).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn neighbours_are_found_across_blocks() {
+        let count = BLOCK + 8;
+        let on_circle = |(point, axis): (usize, usize)| {
+            let angle = (point / 2) as f32 / (count / 2) as f32 * std::f32::consts::TAU;
+            [angle.cos(), angle.sin()][axis]
+        };
+        let space = Space::new(Array2::from_shape_fn((count, 2), on_circle));
+        let neighbours = space.neighbours(9, |_| ());
+        for (point, nearest) in neighbours.iter().enumerate() {
+            assert_eq!(nearest.len(), 9);
+            assert!(nearest.iter().all(|n| n.point != point));
+            assert!(nearest.iter().any(|n| n.point == point ^ 1));
+            assert!(nearest.is_sorted_by(|a, b| a.similarity >= b.similarity));
+        }
+        assert!(neighbours[0].iter().any(|n| n.point == count - 1));
+    }
+}

@@ -1,0 +1,185 @@
+//! Finds an ONNX model's two files: in the protocol's folder, or else in the user's cache, to which
+//! they are downloaded once.
+
+use std::env;
+use std::io::{Read, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use sha2::{Digest, Sha256};
+use ureq::Agent;
+
+use super::hexadecimal;
+use crate::domain::issue::is_repository_name;
+use crate::domain::protocol::cluster::{Cluster, DEFAULT_MODEL, DEFAULT_WEIGHTS};
+use crate::formats::input;
+use crate::http::{Secret, agent_config};
+use crate::progress::{self, Progress};
+use crate::study::{Study, files};
+
+const HUB: &str = "https://huggingface.co";
+const TOKENIZER: &str = "tokenizer.json";
+const DEFAULT_WEIGHTS_SHA256: &str =
+    "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e";
+const DEFAULT_TOKENIZER_SHA256: &str =
+    "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0";
+
+/// The largest ONNX file that there can be, since the format is one protocol buffer.
+const MAX_BYTES: u64 = 2 << 30;
+
+pub struct ModelFiles {
+    pub weights: ModelFile,
+    pub tokenizer: ModelFile,
+    /// The repository to download from; `None` for a folder of the user's.
+    repository: Option<String>,
+}
+
+pub struct ModelFile {
+    pub path: PathBuf,
+    /// Its path in the model's repository.
+    name: String,
+    sha256: Option<String>,
+}
+
+/// The checksum that the weights must have, if one is known.
+pub fn weights_checksum(settings: &Cluster) -> Option<String> {
+    let is_default = settings.model == DEFAULT_MODEL && settings.weights == DEFAULT_WEIGHTS;
+    let built_in = is_default.then_some(DEFAULT_WEIGHTS_SHA256);
+    Some(settings.sha256.as_deref().or(built_in)?.to_lowercase())
+}
+
+impl ModelFiles {
+    pub fn of(study: &Study) -> Result<Self> {
+        let settings = &study.protocol.cluster;
+        let model = &settings.model;
+        let folder = match &settings.folder {
+            Some(folder) => study.root.join(folder),
+            None if is_repository_name(model) => cache_folder()?.join(model),
+            None => bail!(
+                "`model` under [cluster] must be OWNER/NAME on Hugging Face, not {model:?}; for a \
+                 model on this computer, also set `folder`"
+            ),
+        };
+        let mut weights = files::within(&folder, &settings.weights)
+            .ok()
+            .context("`weights` under [cluster] must be a path inside the model's folder")?;
+        if settings.folder.is_some() && !weights.exists() {
+            // People who fetch the two files by hand put them side by side.
+            weights = folder.join(weights.file_name().unwrap_or_default());
+        }
+        let is_default = model == DEFAULT_MODEL && settings.sha256.is_none();
+        Ok(Self {
+            weights: ModelFile {
+                path: weights,
+                name: settings.weights.clone(),
+                sha256: weights_checksum(settings),
+            },
+            tokenizer: ModelFile {
+                path: folder.join(TOKENIZER),
+                name: TOKENIZER.to_owned(),
+                sha256: is_default.then(|| DEFAULT_TOKENIZER_SHA256.to_owned()),
+            },
+            repository: settings.folder.is_none().then(|| model.clone()),
+        })
+    }
+
+    pub fn are_present(&self) -> bool {
+        self.weights.path.is_file() && self.tokenizer.path.is_file()
+    }
+
+    /// Downloads what is missing, and checks both files.
+    pub fn fetch(&self) -> Result<()> {
+        for file in [&self.tokenizer, &self.weights] {
+            let path = file.path.display();
+            match (file.path.is_file(), &self.repository) {
+                (true, Some(_)) => file
+                    .check_on_disk()
+                    .with_context(|| format!("delete {path} to download it again"))?,
+                (true, None) => file.check_on_disk().with_context(|| {
+                    format!("{path} is not of the `model` that [cluster] in study.toml names")
+                })?,
+                (false, Some(repository)) => file.download(repository).with_context(|| {
+                    format!(
+                        "cannot download the embedding model {repository} (without a network, set \
+                         `folder` under [cluster] in study.toml to a copy of it, or `embedding` to \
+                         \"lexical\")"
+                    )
+                })?,
+                (false, None) => bail!(
+                    "there is no {path}; the `folder` under [cluster] in study.toml must hold {} \
+                     and {TOKENIZER}",
+                    self.weights.name
+                ),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ModelFile {
+    fn check_on_disk(&self) -> Result<()> {
+        self.read_checked(input::open(&self.path)?, |_| Ok(()))?;
+        Ok(())
+    }
+
+    /// The file takes its name only once it is whole and checked.
+    fn download(&self, repository: &str) -> Result<()> {
+        let hub = env::var("HF_ENDPOINT").ok().filter(|hub| !hub.is_empty());
+        let hub = hub.as_deref().unwrap_or(HUB).trim_end_matches('/');
+        let url = format!("{hub}/{repository}/resolve/main/{}", self.name);
+        let config = agent_config().timeout_recv_response(Some(Duration::from_secs(300)));
+        let mut request = Agent::from(config.build()).get(&url);
+        if let Some(token) = Secret::from_env("HF_TOKEN") {
+            request = request.header("Authorization", token.bearer());
+        }
+        let mut reply = request.call().with_context(|| url.clone())?;
+        let status = reply.status();
+        ensure!(status.is_success(), "{url} answered {status}");
+        progress::note(format!("Downloading {url} to {}", self.path.display()));
+        let size = reply.body().content_length();
+        let progress = Progress::new(format!("Downloading {}", self.name), size.unwrap_or(0));
+        let body = reply.body_mut().with_config().limit(MAX_BYTES).reader();
+        files::replace(&self.path, |file| {
+            let sha256 = self.read_checked(body, |bytes| {
+                progress.advance(bytes.len() as u64);
+                Ok(file.write_all(bytes)?)
+            })?;
+            if self.sha256.is_none() && self.name != TOKENIZER {
+                progress::note(format!(
+                    "To pin this model, add `sha256 = \"{sha256}\"` under [cluster] in study.toml"
+                ));
+            }
+            Ok(())
+        })
+    }
+
+    /// Passes `source` to `sink`, and returns its checksum unless another was expected.
+    fn read_checked(
+        &self,
+        mut source: impl Read,
+        mut sink: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<String> {
+        let (mut hasher, mut buffer) = (Sha256::new(), vec![0; 1 << 16]);
+        while let count @ 1.. = source.read(&mut buffer)? {
+            hasher.update(&buffer[..count]);
+            sink(&buffer[..count])?;
+        }
+        let found = hexadecimal(&hasher.finalize());
+        match &self.sha256 {
+            Some(expected) if *expected != found => {
+                bail!("its SHA-256 checksum is {found}, not {expected}")
+            }
+            _ => Ok(found),
+        }
+    }
+}
+
+/// Shared by all of a user's studies.
+fn cache_folder() -> Result<PathBuf> {
+    let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
+    let base = (variable("XDG_CACHE_HOME").map(PathBuf::from))
+        .or_else(|| Some(env::home_dir()?.join(".cache")))
+        .context("there is no home folder to keep the model in; set XDG_CACHE_HOME")?;
+    Ok(base.join("stargazer").join("models"))
+}
