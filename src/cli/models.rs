@@ -1,15 +1,163 @@
 //! Commands that ask language models.
 
-use anyhow::Result;
-use clap::Subcommand;
+mod text;
+
+use anyhow::{Result, ensure};
+use clap::{Args, Subcommand};
 
 use super::{Invocation, Outcome};
+use crate::domain::protocol::llm::Model;
+use crate::domain::round::Round;
+use crate::domain::table::counted;
+use crate::progress;
+use crate::stages::prescreen::{self, asking};
+use crate::stages::{audit, sample};
+use crate::study::Study;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Let models read a round, so that people meet its doubtful items first
+    ///
+    /// The models are those of [[llm.models]] in study.toml. Their labels are never reportable, and
+    /// annotators do not see them. Replies are stored as they come, so a stopped run resumes.
+    Prescreen {
+        /// The round to read
+        round: String,
+        /// Ask only this model; may be repeated [default: every model of the protocol]
+        #[arg(long, value_name = "NAME")]
+        model: Vec<String>,
+        /// Ask nothing, and show the size of each prompt; with --json, its text
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Check the filter, the grid and the inverse filter on a sample of kept and dropped issues
+    ///
+    /// Draws the sample if it is new, lets a model read it criterion by criterion, and estimates
+    /// precision and recall. People can read the same sample with `stargazer annotate ROUND`.
+    Audit(AuditArguments),
+}
+
+#[derive(Args)]
+pub struct AuditArguments {
+    /// The audit's round, drawn if it is new [default: the latest audit, or a new one named "audit"]
+    round: Option<String>,
+    /// How many issues a new audit draws [default: 200]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(4..))]
+    size: Option<u32>,
+    /// The seed of a new audit's draw [default: 1]
+    #[arg(long, value_name = "S")]
+    seed: Option<u64>,
+    /// The model that reads; may be repeated [default: the protocol's first]
+    #[arg(long, value_name = "NAME")]
+    model: Vec<String>,
+    /// Ask no model, and report on the labels and replies that the round has
+    #[arg(long, conflicts_with_all = ["model", "dry_run"])]
+    no_model: bool,
+    /// Draw the sample but ask nothing, and show the size of each prompt; with --json, its text
+    #[arg(long)]
+    dry_run: bool,
+    /// Show every reader, rule and disputed issue, as --json does
+    #[arg(long)]
+    all: bool,
+}
 
 impl Command {
-    pub fn run(self, _invocation: &Invocation) -> Result<Outcome> {
-        match self {}
+    pub fn run(self, invocation: &Invocation) -> Result<Outcome> {
+        let study = invocation.study()?;
+        match self {
+            Self::Prescreen {
+                round,
+                model,
+                dry_run,
+            } => {
+                let (round, models) = (study.round(&round)?, study.protocol.llm.select(&model)?);
+                if dry_run {
+                    return preview(invocation, &study, &round, &models);
+                }
+                let is_complete = prescreen::run(&study, &round, &models)?;
+                let report = prescreen::report(&study, &round)?;
+                invocation
+                    .output
+                    .show(&report, || text::prescreen(&report))?;
+                Ok(outcome(is_complete))
+            }
+            Self::Audit(arguments) => arguments.run(invocation, &study),
+        }
+    }
+}
+
+impl AuditArguments {
+    fn run(&self, invocation: &Invocation, study: &Study) -> Result<Outcome> {
+        let llm = &study.protocol.llm;
+        let is_for_people = llm.models.is_empty() && self.model.is_empty() && !self.dry_run;
+        let mut models = Vec::new();
+        if !self.no_model && !is_for_people {
+            models = llm.select(&self.model)?;
+            models.truncate(self.model.len().max(1));
+        }
+        let round = self.round(study)?;
+        if self.dry_run {
+            return preview(invocation, study, &round, &models);
+        }
+        let is_complete = models.is_empty() || asking::ask_all(study, &round, &models)?;
+        let _lock = study.lock()?;
+        audit::prepare(study)?;
+        let report = audit::report(study, &round)?;
+        invocation
+            .output
+            .show(&report, || text::audit(&report, self.all))?;
+        Ok(outcome(is_complete))
+    }
+
+    fn round(&self, study: &Study) -> Result<Round> {
+        let _lock = study.lock()?;
+        audit::prepare(study)?;
+        let held = match &self.round {
+            Some(name) => audit::named_round(study, name)?,
+            None => audit::latest_round(study)?,
+        };
+        let size = self.size.map(|size| size as usize);
+        let Some(round) = held else {
+            let name = self.round.as_deref().unwrap_or(audit::DEFAULT_ROUND);
+            let seed = self.seed.unwrap_or(sample::DEFAULT_SEED);
+            let round = audit::draw(study, name, size.unwrap_or(audit::DEFAULT_SIZE), seed)?;
+            let drawn = counted(round.items.len(), "issue");
+            progress::note(format!("Drew {drawn} as the round {name}"));
+            return Ok(round);
+        };
+        ensure!(
+            size.is_none_or(|size| size.min(round.population()) == round.items.len())
+                && self.seed.is_none_or(|seed| seed == round.seed),
+            "{} was drawn with --size {} --seed {}, and a drawn round never changes; for another \
+             sample, name a new round: `stargazer audit NAME`",
+            round.name,
+            round.items.len(),
+            round.seed
+        );
+        Ok(round)
+    }
+}
+
+fn preview(
+    invocation: &Invocation,
+    study: &Study,
+    round: &Round,
+    models: &[&Model],
+) -> Result<Outcome> {
+    let previews = models
+        .iter()
+        .map(|model| asking::preview(study, round, model));
+    let previews = previews.collect::<Result<Vec<_>>>()?;
+    invocation
+        .output
+        .show(&previews, || text::previews(&previews))?;
+    Ok(Outcome::Complete)
+}
+
+fn outcome(is_complete: bool) -> Outcome {
+    if is_complete {
+        Outcome::Complete
+    } else {
+        Outcome::Incomplete
     }
 }

@@ -1,10 +1,121 @@
 //! Stage 03-A: models order the human round.
 
-use anyhow::Result;
+pub mod asking;
 
+use anyhow::Result;
+use itertools::Itertools;
+
+use crate::domain::protocol::llm::{Model, rater_name};
+use crate::domain::round::{ItemKind, Round};
 use crate::domain::standing::Standing;
+use crate::domain::table::counted;
+use crate::llm::prescreen::{self, Prescreen};
+use crate::llm::reply::ModelReadings;
+use crate::progress;
+use crate::stats::agreement::round::compare;
 use crate::study::Study;
 
-pub fn standing(_study: &Study) -> Result<Standing> {
-    Ok(Standing::pending("not run", "stargazer prescreen ROUND"))
+/// Of the latest round of issues, or without one of repositories.
+pub fn standing(study: &Study) -> Result<Standing> {
+    let rounds = study.rounds()?;
+    let latest = |kind| rounds.iter().rfind(|round| round.kind == kind);
+    let Some(round) = latest(ItemKind::Issue).or(latest(ItemKind::Repository)) else {
+        return Ok(Standing::pending(
+            "waits for a round",
+            "stargazer sample ROUND",
+        ));
+    };
+    let (name, items) = (&round.name, round.items.len());
+    let command = format!("stargazer prescreen {name}");
+    let models = study.model_readings(round)?;
+    let finished = models
+        .iter()
+        .filter(|model| model.finished() == items)
+        .count();
+    let unfinished = models.iter().find(|model| model.finished() < items);
+    Ok(match unfinished {
+        _ if models.is_empty() => Standing::pending(format!("{name}: not run"), command),
+        Some(model) if finished < 2 => Standing::pending(
+            format!(
+                "{name}: {} has read {} of {items}",
+                model.model,
+                model.finished()
+            ),
+            command,
+        ),
+        _ => Standing::done(format!(
+            "{name}: {} ordered by {}, not reportable",
+            counted(items, round.kind.noun()),
+            counted(finished, "model")
+        )),
+    })
+}
+
+/// Lets each model read the round, and orders its queue. Returns whether all of them finished. One
+/// model that is out of reach does not stop the others.
+pub fn run(study: &Study, round: &Round, models: &[&Model]) -> Result<bool> {
+    let earlier = study.model_readings(round)?;
+    let asked = models
+        .iter()
+        .map(|m| (m.name.as_str(), m.developer.as_str()));
+    let makers = asked.chain(
+        earlier
+            .iter()
+            .map(|m| (m.model.as_str(), m.developer.as_str())),
+    );
+    if let Some(warning) = prescreen::warning(&makers.unique_by(|maker| maker.0).collect_vec()) {
+        progress::warn(warning);
+    }
+    let is_complete = asking::ask_all(study, round, models)?;
+    order(study, round)?;
+    Ok(is_complete)
+}
+
+/// Stores the order in which annotators meet the items.
+pub fn order(study: &Study, round: &Round) -> Result<()> {
+    let queue = prescreen::queue(round, &study.model_readings(round)?);
+    study.save_queue(
+        round,
+        &queue.into_iter().map(|queued| queued.item).collect_vec(),
+    )
+}
+
+/// The pre-screen of each round that has one, oldest first, from the study's files alone.
+pub fn reports(study: &Study) -> Result<Vec<Prescreen>> {
+    let mut reports = Vec::new();
+    for round in study
+        .rounds()?
+        .iter()
+        .filter(|round| round.kind != ItemKind::Criteria)
+    {
+        let models = study.model_readings(round)?;
+        if !models.is_empty() {
+            reports.push(describe(study, round, &models)?);
+        }
+    }
+    Ok(reports)
+}
+
+pub fn report(study: &Study, round: &Round) -> Result<Prescreen> {
+    describe(study, round, &study.model_readings(round)?)
+}
+
+fn describe(study: &Study, round: &Round, models: &[ModelReadings]) -> Result<Prescreen> {
+    let mut raters = Vec::new();
+    for model in models {
+        if let Some(mut rater) = study.rater_labels(round, &rater_name(&model.model))? {
+            // A label whose question was since asked again, to no use, is no longer the model's.
+            let stands = |id: &String| model.items.get(id).is_some_and(|r| r.included.is_some());
+            rater.labels.retain(|id, _| stands(id));
+            raters.push(rater);
+        }
+    }
+    let mut agreement = compare(round, &raters, round.threshold)
+        .panels
+        .into_iter()
+        .next();
+    if let Some(panel) = &mut agreement {
+        panel.fields.retain(|field| !field.agreement.is_set);
+    }
+    Ok(Prescreen::new(round, models, agreement))
 }

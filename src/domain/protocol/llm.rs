@@ -1,6 +1,6 @@
 //! The models of the pre-screen and the audit.
 
-use std::num::{NonZeroU64, NonZeroUsize};
+use std::num::{NonZeroU32, NonZeroUsize};
 
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
@@ -19,7 +19,7 @@ pub struct Llm {
     pub reply_tokens: NonZeroUsize,
     /// Requests under way at once.
     pub concurrency: NonZeroUsize,
-    pub timeout_seconds: NonZeroU64,
+    pub timeout_seconds: NonZeroU32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -47,9 +47,9 @@ impl Default for Llm {
             seed: 1,
             fold: true,
             item_tokens: const { NonZeroUsize::new(1200).unwrap() },
-            reply_tokens: const { NonZeroUsize::new(160).unwrap() },
+            reply_tokens: const { NonZeroUsize::new(256).unwrap() },
             concurrency: NonZeroUsize::MIN,
-            timeout_seconds: const { NonZeroU64::new(600).unwrap() },
+            timeout_seconds: const { NonZeroU32::new(600).unwrap() },
         }
     }
 }
@@ -62,7 +62,7 @@ impl Llm {
             "study.toml names no model; add an [[llm.models]] entry with its `name` and `developer`"
         );
         let known = || self.models.iter().map(|model| &model.name);
-        if let Some(twice) = known().duplicates().next() {
+        if let Some(twice) = known().duplicates_by(|name| rater_name(name)).next() {
             bail!("study.toml names the model {twice} twice; remove one [[llm.models]] entry");
         }
         if let Some(unknown) = names.iter().find(|name| !known().contains(name)) {
@@ -74,6 +74,13 @@ impl Llm {
         let wanted = |model: &&Model| names.is_empty() || names.contains(&model.name);
         Ok(self.models.iter().filter(wanted).collect())
     }
+}
+
+/// A model's name as a rater and in file names: `Qwen/Qwen2.5:3b` gives `qwen-qwen2.5-3b`.
+pub fn rater_name(model: &str) -> String {
+    let parts = model.split(|c: char| !c.is_alphanumeric() && c != '.');
+    let name = parts.filter(|part| !part.is_empty()).join("-");
+    name.trim_start_matches(['.', '-']).to_lowercase()
 }
 
 fn ollama_context() -> usize {

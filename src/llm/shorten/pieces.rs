@@ -1,0 +1,236 @@
+//! Splits Markdown with pasted output into short pieces, and tells what each one is.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use itertools::Itertools;
+use regex::Regex;
+
+use crate::llm::tokens;
+
+/// The most bytes of one piece; a longer line is split.
+const PIECE_BYTES: usize = 240;
+/// Output of up to this many pieces was picked by the author, not dumped.
+const SNIPPET_PIECES: usize = 6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// What the author wrote.
+    Prose,
+    Error,
+    /// A duration, a rate, a power or a temperature.
+    Timing,
+    /// A description of the computer.
+    Machine,
+    /// An amount of bytes.
+    Size,
+    /// A command, or a line of a short block.
+    Snippet,
+    Routine,
+}
+
+pub struct Piece {
+    /// Its bytes in the source, less link targets and markup.
+    pub parts: Vec<Range<usize>>,
+    pub text: String,
+    pub tokens: usize,
+    pub role: Role,
+    pub starts_line: bool,
+    /// Whether it speaks of a failure or holds a measurement.
+    pub is_telling: bool,
+}
+
+macro_rules! patterns {
+    ($($name:ident = $pattern:expr;)*) => {$(
+        static $name: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new($pattern).expect("the pattern is valid"));
+    )*};
+}
+
+// `(?-u:\b)` keeps the engine on its fast path in text that is not ASCII.
+patterns! {
+    MARKUP = r"(?xi) !\[[^\]]*\]\([^)]*\) | \(https?://[^)\s]*\) | https?://[^\s)>\]]+
+        | </?(?:a|b|br|code|details|div|img|p|pre|span|summary|table|tbody|td|th|thead|tr)(?:\s[^>]*)?/?>
+        | \x1b\[[0-9;]*m | \*\* | [-=_*\#.~^]{5,}";
+    BOILERPLATE = r"(?xi) ^\s*(?: _no\ response_\s*$
+        | [-*]\s*\[[\ x]*\]\s*(?:\d\.\s*)?(?:i(?:'ve|'m)?\ |make\ sure|please|if\ |the\ bug\ has)
+        | please\ (?:answer|provide|include|describe|fill)\ )";
+    LOG_LINE = r#"(?x) ^\s*(?: [\w.:/-]*[_./][\w./-]*(?:\(\))?\s*[:=] | \[?\d{1,4}[-/:]\d\d[-/:\ ]
+        | \[?(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE)(?-u:\b) | File\ " | \#\d+\s | at\ \S+[(:] | \[\S+\]\s
+        | \(\w+\ pid= | [$|] | \./ | --\ )"#;
+    OWN_WORDS = r"(?:^|\s)(?:I|I'm|I've|[Mm]y|[Ww]e)\ [a-z]+\ [a-z]+";
+    COMMAND = r"^\s*(?:\S*[$%>]\ +\S|\./|python3?\ )";
+    ERROR = r"(?xi) (?:error|exception)(?-u:\b) | (?-u:\b)(?: fail(?:ed|s|ure)? | fatal | panic(?:ked)?
+        | abort(?:ed)? | killed | cannot | can't | could\ not | unable | out\ of | not\ enough | insufficient
+        | exceed(?:s|ed)? | too\ (?:large|many|long|big) | segmentation | sig(?:segv|abrt|kill|ill|bus)
+        | timed\ out | denied | undefined | unsupported | illegal | terminated? | crash(?:ed)? )(?-u:\b)
+        | assert | 错误 | 失败";
+    TIMING = r"(?xi) \d\s*(?: [mµun]?s | secs? | seconds? | min(?:ute)?s? | [a-z()]*\s?(?:/|per\ )(?:s|sec|second)
+        | tps | fps | m?w | watts? | °[cf] | mah )(?-u:\b) | \d\s*± | \((?:m?s|[a-z]+/s)\):?\s*\d | \|\s*[a-z]+/s\s*\|";
+    SIZE = r"(?i)\d\s*(?:[kmgt]i?b|bytes)(?-u:\b)";
+    MACHINE = r"(?xi) (?-u:\b)(?: (?:cpu|gpu|device|chip|processor|product)\s?(?:\d+|name|model)
+        | ^\W*(?:os|cpu|gpu|device|hardware|platform|model\ name) )\s*[:=]\s*\S
+        | (?-u:\b)(?:using|found|picking)\ (?:\w+\ ){0,2}devices?(?-u:\b) | ^built\ with";
+}
+
+pub fn split(source: &str) -> Vec<Piece> {
+    let mut pieces: Vec<Piece> = Vec::new();
+    let mut heading = None;
+    for (line, fenced) in lines(source) {
+        let text = &source[line.clone()];
+        let is_heading = !fenced && text.starts_with('#') && text.contains("# ");
+        if !fenced && BOILERPLATE.is_match(text) {
+            continue;
+        }
+        let is_prose = if fenced {
+            OWN_WORDS.is_match(text) && reads_as_prose(text)
+        } else {
+            is_heading || reads_as_prose(text)
+        };
+        let found = line_pieces(source, line, is_prose);
+        if found.is_empty() {
+            continue;
+        }
+        // A heading with nothing under it is a form's, and was left unanswered.
+        if let Some(start) = heading.take()
+            && is_heading
+            && text.starts_with("###")
+        {
+            pieces.truncate(start);
+        }
+        heading = is_heading.then_some(pieces.len());
+        pieces.extend(found);
+    }
+    for block in pieces.chunk_by_mut(|a, b| (a.role == Role::Prose) == (b.role == Role::Prose)) {
+        if block.len() <= SNIPPET_PIECES {
+            let plain = |piece: &&mut Piece| matches!(piece.role, Role::Routine | Role::Size);
+            block
+                .iter_mut()
+                .filter(plain)
+                .for_each(|piece| piece.role = Role::Snippet);
+        }
+    }
+    pieces
+}
+
+/// Cuts `range` into runs of at most [`PIECE_BYTES`], after a sentence or a word where there is one.
+pub fn chunks(source: &str, range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let mut start = range.start;
+    std::iter::from_fn(move || {
+        let rest = &source[start..range.end];
+        let most = &rest[..rest.floor_char_boundary(PIECE_BYTES)];
+        let length = match most.rfind(". ").or_else(|| most.rfind(' ')) {
+            Some(cut) if most.len() < rest.len() => cut + 1,
+            _ => most.len(),
+        };
+        start += length;
+        (length > 0).then_some(start - length..start)
+    })
+}
+
+impl Piece {
+    /// The text without its numbers.
+    pub fn shape(&self) -> String {
+        self.text.chars().filter(|c| c.is_alphabetic()).collect()
+    }
+}
+
+/// Each line outside comments, and whether it is in a code fence.
+fn lines(source: &str) -> Vec<(Range<usize>, bool)> {
+    let last_comment_end = source.rfind("-->");
+    let mut lines = Vec::new();
+    let (mut start, mut fenced) = (0, false);
+    while start < source.len() {
+        let rest = &source[start..];
+        let indent = rest.len() - rest.trim_start_matches([' ', '\t']).len();
+        if !fenced && rest[indent..].starts_with("<!--") && last_comment_end > Some(start + indent)
+        {
+            start += rest.find("-->").map_or(rest.len(), |end| end + 3);
+            continue;
+        }
+        let line = rest.lines().next().unwrap_or_default();
+        let next = start + rest.find('\n').map_or(rest.len(), |end| end + 1);
+        let toggles = line.matches("```").count() % 2 == 1;
+        let is_bare_fence = toggles && !line.trim().contains(' ') && line.trim().starts_with("```");
+        if !is_bare_fence {
+            lines.push((start..start + line.len(), fenced));
+        }
+        fenced ^= toggles;
+        start = next;
+    }
+    lines
+}
+
+fn reads_as_prose(line: &str) -> bool {
+    if OWN_WORDS.is_match(line) {
+        return true;
+    }
+    let is_code =
+        |word: &&str| word.contains(['_', '=', '{', '}', '\\', ';']) && !word.contains(['`', '/']);
+    let (words, code) = (
+        line.split_whitespace(),
+        line.split_whitespace().filter(is_code),
+    );
+    let is_aligned = line.trim().contains("    ");
+    !LOG_LINE.is_match(line) && !is_aligned && code.count() * 4 <= words.count()
+}
+
+fn line_pieces(source: &str, line: Range<usize>, is_prose: bool) -> Vec<Piece> {
+    let mut groups: Vec<Vec<Range<usize>>> = Vec::new();
+    let mut room = 0;
+    for part in without_markup(source, line).flat_map(|part| chunks(source, part)) {
+        if part.len() > room {
+            groups.push(Vec::new());
+            room = PIECE_BYTES;
+        }
+        room -= part.len();
+        groups
+            .last_mut()
+            .expect("a group was just added")
+            .push(part);
+    }
+    let piece = |(index, parts): (usize, Vec<Range<usize>>)| {
+        let joined: String = parts.iter().map(|part| &source[part.clone()]).collect();
+        let text = joined.split_whitespace().join(" ");
+        let output_role = text
+            .contains(char::is_alphanumeric)
+            .then(|| output_role(&text))?;
+        Some(Piece {
+            parts,
+            tokens: tokens::at_most(&text),
+            text,
+            role: if is_prose { Role::Prose } else { output_role },
+            starts_line: index == 0,
+            is_telling: output_role != Role::Routine,
+        })
+    };
+    groups.into_iter().enumerate().filter_map(piece).collect()
+}
+
+fn without_markup(source: &str, line: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let markup = MARKUP
+        .find_iter(&source[line.clone()])
+        .map(|found| found.range());
+    let mut start = line.start;
+    markup
+        .chain(std::iter::once(line.len()..line.len()))
+        .map(move |skipped| {
+            let part = start..line.start + skipped.start;
+            start = line.start + skipped.end;
+            part
+        })
+}
+
+fn output_role(text: &str) -> Role {
+    let tests = [
+        (&ERROR, Role::Error),
+        (&TIMING, Role::Timing),
+        (&MACHINE, Role::Machine),
+        (&COMMAND, Role::Snippet),
+        (&SIZE, Role::Size),
+    ];
+    let found = tests
+        .into_iter()
+        .find(|(pattern, _)| pattern.is_match(text));
+    found.map_or(Role::Routine, |(_, role)| role)
+}
