@@ -7,16 +7,19 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::{Invocation, Outcome};
-use crate::formats::table::Format;
+use crate::formats::table::{Format, write_table};
 use crate::progress;
 use crate::stages::export::{self, Selection};
-use crate::stages::filter;
+use crate::stages::{cluster, filter};
 use crate::study::{Study, files};
 
 /// Write a table of the study to stdout or a file
 #[derive(Args)]
 pub struct Command {
+    /// What to export
     what: What,
+    /// Which table of `answers`
+    name: Option<String>,
     /// [default: by the extension of --output, else jsonl]
     #[arg(long)]
     format: Option<Format>,
@@ -35,6 +38,12 @@ pub struct Command {
 enum What {
     /// Each issue with its verdicts, facts and evidence
     Issues,
+    /// Each mapped issue with its cluster and its place on the map
+    Clusters,
+    /// Each mapped issue with its embedding
+    Vectors,
+    /// The table NAME of the research questions; without a name, the list of tables
+    Answers,
 }
 
 impl Command {
@@ -42,6 +51,10 @@ impl Command {
         ensure!(
             self.what == What::Issues || !(self.retained || self.text),
             "--retained and --text go with `export issues` only"
+        );
+        ensure!(
+            self.name.is_none() || self.what == What::Answers,
+            "a NAME goes with `export answers` only"
         );
         let study = invocation.study()?;
         let Some(path) = &self.output else {
@@ -71,19 +84,19 @@ impl Command {
 
     fn write(&self, study: &Study, format: Format, out: impl Write + Send) -> Result<()> {
         let _lock = study.lock()?;
-        match self.what {
+        let table = match self.what {
             What::Issues => {
                 filter::run(study)?;
-                export::issues(
-                    study,
-                    Selection {
-                        retained_only: self.retained,
-                        with_text: self.text,
-                    },
-                    format,
-                    out,
-                )
+                let selection = Selection {
+                    retained_only: self.retained,
+                    with_text: self.text,
+                };
+                return export::issues(study, selection, format, out);
             }
-        }
+            What::Clusters => cluster::table(study)?,
+            What::Vectors => cluster::vector_table(study)?,
+            What::Answers => export::answers(study, self.name.as_deref())?,
+        };
+        write_table(&table, format, out)
     }
 }

@@ -1,15 +1,17 @@
-//! The issues of a study as a table, with what the filter made of each.
+//! The issues of a study, and its answers, as tables.
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Map, Value, json};
 
+use super::analyze;
 use crate::domain::assessment::Assessment;
 use crate::domain::filtered::FilteredIssue;
-use crate::domain::table::{CellKind, Column};
+use crate::domain::table::{CellKind, Column, Table};
 use crate::formats::table::{self, Format};
 use crate::progress::Progress;
+use crate::row;
 use crate::study::Study;
 
 #[derive(Clone, Copy)]
@@ -54,6 +56,26 @@ pub fn issues(
             }
             sink(&row)
         })
+    })
+}
+
+/// One table of the analysis, or without a name the list of them.
+pub fn answers(study: &Study, name: Option<&str>) -> Result<Table> {
+    analyze::run(study)?;
+    let answers =
+        analyze::answers(study)?.context("there is nothing to analyse; see `stargazer status`")?;
+    let mut tables = answers.tables().into_iter();
+    let Some(name) = name else {
+        return Ok(Table::new(
+            ["name", "caption"],
+            tables.map(|table| row![table.name, table.caption]),
+        ));
+    };
+    let found = tables
+        .find(|table| table.name == name)
+        .map(|table| table.table);
+    found.with_context(|| {
+        format!("there is no table {name:?}; `stargazer export answers` lists them")
     })
 }
 

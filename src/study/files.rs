@@ -150,6 +150,18 @@ pub fn read_lines<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>> {
     Ok(records)
 }
 
+/// What is in `folder`, by name; nothing if there is no such folder.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let paths = match fs::read_dir(folder) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+        listing => listing.and_then(|listing| listing.map(|entry| Ok(entry?.path())).collect()),
+    };
+    let mut paths: Vec<PathBuf> =
+        paths.with_context(|| format!("cannot read {}", folder.display()))?;
+    paths.sort();
+    Ok(paths)
+}
+
 /// `root/name`, where `name` comes from a study's files and must not lead out of the study.
 pub fn within(root: &Path, name: &str) -> Result<PathBuf> {
     let inside = |part| matches!(part, Component::Normal(_) | Component::CurDir);

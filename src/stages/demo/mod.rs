@@ -38,6 +38,7 @@ fn create(root: &Path) -> Result<Study> {
         let mut protocol: DocumentMut = files::read_text(&path)?.parse()?;
         protocol["title"] = value("What it costs to run LLMs on-device (fictional demo)");
         protocol["fictional"] = value(true);
+        protocol["cluster"]["embedding"] = value("lexical");
         files::write(&path, protocol.to_string())?;
 
         let study = Study::open(folder)?;
