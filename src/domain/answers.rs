@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-pub use keywords::{Keywords, Suggestion, Yield};
+pub use keywords::{Axis, Keywords, Suggestion, Yield};
 pub use note::Note;
 pub use tables::{NamedTable, TOO_FEW};
 

@@ -44,6 +44,13 @@ pub fn pseudonymise_head(head: &mut IssueHead) {
     People::of_head(head);
 }
 
+/// Replaces the `@mentions` in a text that is part of no thread.
+pub fn without_mentions(text: &str) -> String {
+    let mut text = text.to_owned();
+    People::default().replace_in(&mut text);
+    text
+}
+
 #[derive(Default)]
 struct People {
     /// In lower case, in the order of their pseudonyms.
@@ -154,7 +161,6 @@ fn occurrences<'a>(login: &'a str, text: &'a str) -> impl Iterator<Item = Range<
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::domain::issue::Comment;
@@ -212,7 +218,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(crate::seeded::cases(512))]
 
         #[test]
         fn a_second_pass_changes_nothing_and_the_head_agrees(

@@ -1,29 +1,199 @@
 //! Stage 04: answers the research questions.
 
-use anyhow::Result;
+mod sample;
 
-use crate::domain::answers::Answers;
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use super::filter;
+use crate::analysis::{self, Cases, Holding, KeywordTally, Material, Shortlist, Unfound};
+use crate::domain::answers::{Answers, Suggestion};
+use crate::domain::collection::Route;
 use crate::domain::fingerprint::Fingerprint;
+use crate::domain::issue::{Issue, IssueId};
+use crate::domain::rater::RaterKind;
 use crate::domain::standing::Standing;
+use crate::domain::table::counted;
+use crate::progress::Progress;
 use crate::study::Study;
+use crate::study::corpus::Revision;
+use sample::Design;
 
-pub fn standing(_study: &Study) -> Result<Standing> {
-    Ok(Standing::pending("not run", "stargazer analyze"))
+/// The stored results. `status` reads only the summary, and labels have no part in the suggestions.
+const ANSWERS: &str = "answers";
+const SUMMARY: &str = "answers-summary";
+const SUGGESTIONS: &str = "suggested-terms";
+
+/// How many issues' text is held at once.
+const BATCH: usize = 512;
+
+pub fn standing(study: &Study) -> Result<Standing> {
+    let corpus = study.corpus()?;
+    if corpus.revision()? == Revision::START {
+        return Ok(Standing::pending("no issues yet", "stargazer mine"));
+    }
+    Ok(
+        match corpus.current_result::<String>(SUMMARY, &fingerprint(study)?)? {
+            Some(summary) => Standing::done(summary),
+            None => Standing::stale("the issues, the labels or the protocol have changed"),
+        },
+    )
 }
 
-/// Brings the stage up to date.
-pub fn run(_study: &Study) -> Result<()> {
-    Ok(())
+/// Brings the stage, and the filter before it, up to date.
+pub fn run(study: &Study) -> Result<()> {
+    let (corpus, protocol) = (study.corpus()?, &study.protocol);
+    // Taken first, so that a label saved meanwhile leaves the answers stale.
+    let inputs = fingerprint(study)?;
+    if corpus.is_current(SUMMARY, &inputs)? {
+        return Ok(());
+    }
+    analysis::check(protocol)?;
+    let mut design = Design::choose(study)?;
+    filter::run(study)?;
+
+    let (mut cases, mut tally) = (
+        Cases::new(protocol),
+        KeywordTally::new(&protocol.vocabulary),
+    );
+    let mut ids = Vec::new();
+    let progress = Progress::new("Analysing", corpus.issue_count()? as u64);
+    study.for_each_filtered(|issue| {
+        let case = cases.add(&issue);
+        tally.add(case, &issue);
+        if let Some(design) = &mut design {
+            design.add(case, &issue);
+        }
+        ids.push(issue.id);
+        progress.advance(1);
+        Ok(())
+    })?;
+    drop(progress);
+
+    let sample = design
+        .map(|design| design.finish(study, &cases))
+        .transpose()?;
+    let holdings = holdings(study)?;
+    let material = Material {
+        analysis: &protocol.analysis,
+        cases: &cases,
+        sample: sample.as_ref(),
+        holding: &|repo| holdings.get(repo).copied().unwrap_or(Holding::Unknown),
+    };
+    let answers = Answers {
+        questions: analysis::answer(&material)?,
+        keywords: tally.finish(
+            &material,
+            suggestions(study, &cases, tally.unfound(), &ids)?,
+        ),
+    };
+    corpus.transaction(|| {
+        corpus.save_result(ANSWERS, &inputs, &answers)?;
+        corpus.save_result(SUMMARY, &inputs, &summary(&answers))
+    })
 }
 
-/// The hash of everything but the mirror that the answers depend on.
+/// The hash of everything but the issues that the answers depend on.
 pub fn fingerprint(study: &Study) -> Result<Fingerprint> {
-    Ok(Fingerprint::of(&study.protocol.analysis))
+    let protocol = &study.protocol;
+    Ok(Fingerprint::of(&(
+        (&protocol.analysis, protocol.fictional),
+        keyword_inputs(study),
+        study.rounds_fingerprint()?,
+        // A pass that stores no issue can still make a repository whole.
+        study.mining_log()?,
+    )))
 }
 
 /// The answers, if the stage is current.
 pub fn answers(study: &Study) -> Result<Option<Answers>> {
     study
         .corpus()?
-        .current_result("answers", &fingerprint(study)?)
+        .current_result(ANSWERS, &fingerprint(study)?)
+}
+
+/// The answers, after bringing the stage up to date. The caller holds the study's lock.
+pub fn current_answers(study: &Study) -> Result<Answers> {
+    ensure!(
+        study.corpus()?.issue_count()? > 0,
+        "the corpus is empty; fill it with `stargazer mine` or `stargazer import FILE...`"
+    );
+    run(study)?;
+    answers(study)?.context("labels were saved during the analysis; run the command again")
+}
+
+fn keyword_inputs(study: &Study) -> Fingerprint {
+    let rejected = study.protocol.vocabulary.rejected.iter();
+    Fingerprint::of(&(
+        filter::fingerprint(study),
+        rejected.map(|term| &term.term).collect_vec(),
+    ))
+}
+
+fn holdings(study: &Study) -> Result<HashMap<String, Holding>> {
+    let coverage = study.corpus()?.coverage()?.into_iter();
+    let holdings = coverage.map(|held| {
+        let holding = match held.route {
+            Route::Searched => Holding::Searched,
+            Route::Imported if study.protocol.analysis.imports_are_searches => Holding::Searched,
+            Route::Mirrored if held.complete => Holding::Whole,
+            Route::Mirrored | Route::Imported => Holding::Unknown,
+        };
+        (held.repo, holding)
+    });
+    Ok(holdings.collect())
+}
+
+/// `ids` are the issues of `cases`, in their order.
+fn suggestions(
+    study: &Study,
+    cases: &Cases,
+    unfound: &[Unfound],
+    ids: &[IssueId],
+) -> Result<Vec<Suggestion>> {
+    let (corpus, inputs) = (study.corpus()?, keyword_inputs(study));
+    if let Some(stored) = corpus.current_result(SUGGESTIONS, &inputs)? {
+        return Ok(stored);
+    }
+    let with_text = |issues: &[Unfound]| -> Result<Vec<(Unfound, Issue)>> {
+        issues
+            .iter()
+            .map(|&issue| Ok((issue, corpus.issue(ids[issue.case])?)))
+            .collect()
+    };
+    let sample = with_text(&Unfound::sample(unfound, cases))?;
+    let shortlist = Shortlist::new(&study.protocol.vocabulary, unfound, &sample)?;
+    drop(sample);
+    let reachable = unfound
+        .iter()
+        .filter(|issue| issue.is_reachable() && !shortlist.is_empty());
+    let in_disk_order = reachable
+        .copied()
+        .sorted_by_key(|issue| ids[issue.case])
+        .collect_vec();
+    let progress = Progress::new("Looking for missed terms", in_disk_order.len() as u64);
+    let mut held = Vec::new();
+    for batch in in_disk_order.chunks(BATCH) {
+        let issues = with_text(batch)?.into_par_iter();
+        held.par_extend(issues.map(|(unfound, issue)| (unfound, shortlist.held_by(&issue))));
+        progress.advance(batch.len() as u64);
+    }
+    let suggestions = shortlist.suggestions(cases, &held);
+    corpus.save_result(SUGGESTIONS, &inputs, &suggestions)?;
+    Ok(suggestions)
+}
+
+fn summary(answers: &Answers) -> String {
+    let mut findings = answers.questions.iter().flat_map(|answer| &answer.findings);
+    let labels = match findings.any(|finding| finding.labels == RaterKind::Human) {
+        true => "human labels, with the rules' beside them",
+        false => "rule labels only",
+    };
+    format!(
+        "{} answered from {labels}",
+        counted(answers.questions.len(), "question")
+    )
 }

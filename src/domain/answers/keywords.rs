@@ -31,15 +31,23 @@ pub struct Yield {
     pub precision: Option<Estimate>,
 }
 
-/// A word or phrase that, searched for alone, finds kept issues that the queries miss.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Axis {
+    Resource,
+    Device,
+}
+
+/// A word or phrase that, added to an axis of the grid, finds kept issues that the queries miss.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suggestion {
     pub term: String,
-    /// The missed issues that hold it.
+    pub axis: Axis,
+    /// The missed issues that its new cells hit.
     pub finds: Count,
     /// How many of those no suggestion above it finds.
     pub adds: usize,
-    /// The issues that hold it and that no query hits: what there would be to read.
+    /// All that its new cells hit and no query does: what there would be to read.
     pub hits: Count,
     /// Finds over hits.
     pub precision: Estimate,

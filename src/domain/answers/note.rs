@@ -20,7 +20,7 @@ pub enum Note {
         drawn: usize,
         decided: usize,
     },
-    /// So many issues of the frame lie in strata of which no issue is decided.
+    /// So many issues of the frame could not be drawn, or lie in strata with no decided issue.
     Unrepresented { issues: usize },
     /// Why there is no prediction-powered estimate although the protocol asks for one.
     NotPowered { reason: String },
@@ -64,7 +64,7 @@ impl fmt::Display for Note {
             ),
             Self::Unrepresented { issues } => write!(
                 f,
-                "Strata with no decided issue are left out: {} of the frame.",
+                "No decided issue stands for {} of the frame.",
                 counted(*issues, "issue")
             ),
             Self::NotPowered { reason } => write!(f, "No prediction-powered estimate: {reason}."),

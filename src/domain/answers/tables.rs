@@ -99,12 +99,21 @@ impl Keywords {
         };
         let suggested = self.suggestions.iter().map(|s| {
             [
-                row![s.term, s.finds.n, s.adds, s.hits.n],
+                row![s.term, s.axis, s.finds.n, s.adds, s.hits.n],
                 interval(Some(s.precision)),
             ]
             .concat()
         });
-        let columns = ["term", "finds", "adds", "hits", "precision", "low", "high"];
+        let columns = [
+            "term",
+            "axis",
+            "finds",
+            "adds",
+            "hits",
+            "precision",
+            "low",
+            "high",
+        ];
         let hits = self.overall.hits.n;
         [
             (
@@ -162,12 +171,9 @@ impl Shares {
             .as_ref()
             .map(|by| format!(" by {by}"))
             .unwrap_or_default();
-        let helped = self.powered_by.map(|kind| {
-            format!(
-                ", beside prediction-powered ones that draw on {} labels",
-                kind_name(kind)
-            )
-        });
+        let helped = self
+            .powered_by
+            .map(|kind| format!(", beside prediction-powered ones that draw on {kind} labels"));
         let subject = format!(
             "Shares of {}{by} with 95% intervals{}",
             self.of,
@@ -338,7 +344,6 @@ impl MedianGroup {
 }
 
 fn name(name: String, subject: &str, labels: RaterKind, n: usize, mut table: Table) -> NamedTable {
-    let labels = kind_name(labels);
     table.columns.push("labels".to_owned());
     // A study may have a field of that name, as GitHub's own labels are.
     let last = table.columns.len() - 1;
@@ -360,14 +365,6 @@ fn name(name: String, subject: &str, labels: RaterKind, n: usize, mut table: Tab
         name,
         caption,
         table,
-    }
-}
-
-fn kind_name(kind: RaterKind) -> &'static str {
-    match kind {
-        RaterKind::Human => "human",
-        RaterKind::Model => "model",
-        RaterKind::Rule => "rule",
     }
 }
 

@@ -12,7 +12,7 @@ pub struct Analysis {
     /// A figure that would rest on fewer issues is "too few".
     pub min_cases: usize,
     pub correction: Correction,
-    /// The round whose human labels answer the shares; by default the largest.
+    /// The round whose human labels answer the shares; by default the one with most decided.
     pub round: Option<String>,
     /// Whether imported issues were found by search, which leaves their rates no denominator.
     pub imports_are_searches: bool,
@@ -20,8 +20,8 @@ pub struct Analysis {
     pub prediction_powered: Option<Predictor>,
     /// For a numeric field, the values at which one band ends and the next begins.
     pub bands: IndexMap<String, Vec<f64>>,
-    /// For a field of the rules, its name in the label schema where that differs.
-    pub label_fields: IndexMap<String, String>,
+    /// What readers call a field, a metric or `without`'s label, by language tag.
+    pub names: IndexMap<String, IndexMap<String, String>>,
     pub questions: Vec<Question>,
 }
 
@@ -125,9 +125,16 @@ impl Default for Analysis {
             without: None,
             prediction_powered: None,
             bands: IndexMap::new(),
-            label_fields: IndexMap::new(),
+            names: IndexMap::new(),
             questions: Vec::new(),
         }
+    }
+}
+
+impl Analysis {
+    /// What readers of a language, such as `en` or `pt-BR`, call `name`.
+    pub fn name(&self, name: &str, language_tag: &str) -> Option<&str> {
+        Some(self.names.get(name)?.get(language_tag)?)
     }
 }
 

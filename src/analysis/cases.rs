@@ -1,0 +1,358 @@
+//! The filtered issues, cut down to the fields that the questions name.
+
+use std::cmp::Ordering;
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+use rustc_hash::FxBuildHasher;
+use serde_json::Value;
+
+use super::check::is_known_to_rules;
+use crate::domain::assessment::{self, Fact};
+use crate::domain::filtered::FilteredIssue;
+use crate::domain::issue::IssueKey;
+use crate::domain::protocol::Protocol;
+
+pub struct Cases {
+    fields: Vec<Field>,
+    metrics: IndexSet<String>,
+    cases: Vec<Case>,
+}
+
+pub(super) struct Case {
+    pub key: IssueKey,
+    pub kept: bool,
+    levels: Box<[Level]>,
+    pub runs: Box<[Run]>,
+}
+
+/// What an issue's author ran together.
+pub(super) struct Run {
+    levels: Box<[Level]>,
+    /// Each measurement's kind and value; only in a kept issue.
+    pub metrics: Box<[(usize, f64)]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct FieldId(u32);
+
+/// One value of one field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Level {
+    field: FieldId,
+    index: u32,
+}
+
+struct Field {
+    name: String,
+    /// The lexicon whose facts give the values, if one does, and which of their details.
+    lexicon: Option<(String, Option<String>)>,
+    bands: Vec<f64>,
+    /// The banded detail by which a lexicon's own values are put in order.
+    ordered_by: Option<String>,
+    /// How many of the first values the protocol declares.
+    declared: usize,
+    /// Each value with the least number that it stood for, or infinity.
+    values: IndexMap<String, f64, FxBuildHasher>,
+}
+
+impl Cases {
+    pub fn new(protocol: &Protocol) -> Self {
+        let analysis = &protocol.analysis;
+        let named = analysis
+            .questions
+            .iter()
+            .flat_map(|question| question.fields());
+        let named = named.chain(
+            analysis
+                .without
+                .iter()
+                .map(|without| without.field.as_str()),
+        );
+        let known = named
+            .unique()
+            .filter(|name| is_known_to_rules(&protocol.filter, name));
+        Self {
+            fields: known.map(|name| Field::new(protocol, name)).collect(),
+            metrics: IndexSet::new(),
+            cases: Vec::new(),
+        }
+    }
+
+    /// Adds an issue and returns its index.
+    pub fn add(&mut self, issue: &FilteredIssue) -> usize {
+        let mut levels = Vec::new();
+        for (id, field) in (0..).map(FieldId).zip(&mut self.fields) {
+            let indices = match &field.lexicon {
+                Some((lexicon, _)) => {
+                    let facts = issue.assessment.facts.get(lexicon).into_iter().flatten();
+                    facts
+                        .filter_map(|fact| field.index_of_fact(fact))
+                        .collect_vec()
+                }
+                None => {
+                    let values = issue.values(&field.name).into_iter().flatten();
+                    values
+                        .map(|value| field.index_of(&value, None))
+                        .collect_vec()
+                }
+            };
+            levels.extend(
+                indices
+                    .into_iter()
+                    .sorted()
+                    .dedup()
+                    .map(|index| Level { field: id, index }),
+            );
+        }
+        let runs = issue
+            .assessment
+            .runs
+            .iter()
+            .map(|run| self.run(issue, run))
+            .collect();
+        self.cases.push(Case {
+            key: issue.head.key.clone(),
+            kept: issue.retained(),
+            levels: levels.into(),
+            runs,
+        });
+        self.cases.len() - 1
+    }
+
+    pub fn key(&self, index: usize) -> &IssueKey {
+        &self.cases[index].key
+    }
+
+    pub(super) fn all(&self) -> &[Case] {
+        &self.cases
+    }
+
+    /// `None` for a field that only annotators fill.
+    pub(super) fn field(&self, name: &str) -> Option<FieldId> {
+        let index = self.fields.iter().position(|field| field.name == name)?;
+        Some(FieldId(index as u32))
+    }
+
+    pub(super) fn fields(&self, names: &[String]) -> Vec<FieldId> {
+        names.iter().filter_map(|name| self.field(name)).collect()
+    }
+
+    /// `None` for a value that no issue has.
+    pub(super) fn level(&self, field: &str, value: &str) -> Option<Level> {
+        let field = self.field(field)?;
+        let index = self.get(field).values.get_index_of(value)? as u32;
+        Some(Level { field, index })
+    }
+
+    pub(super) fn text(&self, level: Level) -> &str {
+        self.entry(level).0
+    }
+
+    pub(super) fn texts(&self, levels: &[Level]) -> Vec<String> {
+        levels
+            .iter()
+            .map(|&level| self.text(level).to_owned())
+            .collect()
+    }
+
+    pub(super) fn values<'a>(&'a self, case: &Case, field: FieldId) -> Vec<&'a str> {
+        of_field(&case.levels, field)
+            .map(|level| self.text(level))
+            .collect()
+    }
+
+    /// The values that the protocol lists for a classifier.
+    pub(super) fn declared(&self, field: FieldId) -> impl Iterator<Item = &str> {
+        let field = self.get(field);
+        field.values.keys().take(field.declared).map(String::as_str)
+    }
+
+    /// Whether `FilteredIssue::values` gives the field's values as the tables name them.
+    pub(super) fn is_plain(&self, field: FieldId) -> bool {
+        let field = self.get(field);
+        field.bands.is_empty() && !matches!(field.lexicon, Some((_, Some(_))))
+    }
+
+    /// Numbers and bands ascend, a classifier's values are as declared, and the rest go by name.
+    pub(super) fn order(&self, a: Level, b: Level) -> Ordering {
+        let (a, b) = (self.entry(a), self.entry(b));
+        a.1.total_cmp(b.1).then_with(|| a.0.cmp(b.0))
+    }
+
+    pub(super) fn order_all(&self, a: &[Level], b: &[Level]) -> Ordering {
+        let each = a.iter().zip(b).map(|(&a, &b)| self.order(a, b));
+        each.fold(Ordering::Equal, Ordering::then)
+    }
+
+    pub(super) fn metric(&self, kind: usize) -> &str {
+        &self.metrics[kind]
+    }
+
+    /// A field's values in one run. A run has the issue's own, unless its facts say otherwise.
+    pub(super) fn in_run(&self, case: &Case, run: &Run, field: FieldId) -> Vec<Level> {
+        let own = of_field(&run.levels, field).collect_vec();
+        if own.is_empty() && self.get(field).lexicon.is_none() {
+            return of_field(&case.levels, field).collect();
+        }
+        own
+    }
+
+    /// Each way to take one value of every field in one run.
+    pub(super) fn combinations_in_run(
+        &self,
+        case: &Case,
+        run: &Run,
+        fields: &[FieldId],
+    ) -> Vec<Vec<Level>> {
+        let values = fields.iter().map(|&field| self.in_run(case, run, field));
+        values.multi_cartesian_product().collect()
+    }
+
+    /// The combinations that an issue names. Facts combine only where they were run together.
+    pub(super) fn combinations(&self, case: &Case, fields: &[FieldId]) -> Vec<Vec<Level>> {
+        if fields.len() > 1
+            && fields
+                .iter()
+                .any(|&field| self.get(field).lexicon.is_some())
+        {
+            let all = case
+                .runs
+                .iter()
+                .flat_map(|run| self.combinations_in_run(case, run, fields));
+            return all.sorted().dedup().collect();
+        }
+        let values = fields.iter().map(|&field| of_field(&case.levels, field));
+        values.multi_cartesian_product().collect()
+    }
+
+    fn run(&mut self, issue: &FilteredIssue, run: &assessment::Run) -> Run {
+        let assessment = &issue.assessment;
+        let fact = |lexicon: &String| assessment.facts.get(lexicon)?.get(*run.facts.get(lexicon)?);
+        let level = |(id, field): (FieldId, &mut Field)| {
+            let index = match &field.lexicon {
+                Some((lexicon, _)) => field.index_of_fact(fact(lexicon)?)?,
+                // A report from a phone may compare it with a desktop, whose run is not `mobile`.
+                None if field.declared > 0 => {
+                    let mut facts = run.facts.keys().filter_map(fact);
+                    let value = facts.find_map(|fact| fact.details.get(&field.name)?.as_str())?;
+                    field.values.get_index_of(value)? as u32
+                }
+                None => return None,
+            };
+            Some(Level { field: id, index })
+        };
+        let levels = (0..)
+            .map(FieldId)
+            .zip(&mut self.fields)
+            .filter_map(level)
+            .collect();
+        let measured = run.metrics.iter().filter(|_| issue.retained());
+        let measured = measured.filter_map(|&index| assessment.metrics.get(index));
+        let metrics = measured.map(|metric| {
+            (
+                self.metrics.insert_full(metric.kind.clone()).0,
+                metric.value,
+            )
+        });
+        Run {
+            levels,
+            metrics: metrics.collect(),
+        }
+    }
+
+    fn get(&self, field: FieldId) -> &Field {
+        &self.fields[field.0 as usize]
+    }
+
+    fn entry(&self, level: Level) -> (&String, &f64) {
+        let values = &self.get(level.field).values;
+        values
+            .get_index(level.index as usize)
+            .expect("a level is an index of its field's values")
+    }
+}
+
+impl Case {
+    pub fn has(&self, level: Level) -> bool {
+        self.levels.contains(&level)
+    }
+}
+
+impl Field {
+    fn new(protocol: &Protocol, name: &str) -> Self {
+        let (filter, bands) = (&protocol.filter, &protocol.analysis.bands);
+        let lexicon = filter.lexicons.iter().find_map(|lexicon| {
+            let rest = name.strip_prefix(&lexicon.name)?;
+            let detail = rest.strip_prefix('.').map(str::to_owned);
+            (rest.is_empty() || detail.is_some()).then(|| (lexicon.name.clone(), detail))
+        });
+        let declared = filter
+            .classifier(name)
+            .map_or(&[][..], |classifier| &classifier.values);
+        let banded_detail =
+            |banded: &String| Some(banded.strip_prefix(name)?.strip_prefix('.')?.to_owned());
+        Self {
+            name: name.to_owned(),
+            lexicon,
+            bands: bands.get(name).cloned().unwrap_or_default(),
+            ordered_by: bands.keys().find_map(banded_detail),
+            declared: declared.len(),
+            values: declared.iter().cloned().zip((0..).map(f64::from)).collect(),
+        }
+    }
+
+    fn index_of_fact(&mut self, fact: &Fact) -> Option<u32> {
+        let Some((_, Some(detail))) = &self.lexicon else {
+            let rank = self
+                .ordered_by
+                .as_ref()
+                .and_then(|detail| fact.details.get(detail)?.as_f64());
+            return Some(self.index_of(&fact.value, rank));
+        };
+        match fact.details.get(detail)? {
+            Value::Null => None,
+            Value::String(text) => Some(self.index_of(text, None)),
+            Value::Number(number) => Some(self.index_of(&number.as_f64()?.to_string(), None)),
+            other => Some(self.index_of(&other.to_string(), None)),
+        }
+    }
+
+    fn index_of(&mut self, value: &str, rank: Option<f64>) -> u32 {
+        let number = value
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite());
+        let band = number.and_then(|number| band(&self.bands, number));
+        let (value, rank) = (
+            band.as_deref().unwrap_or(value),
+            rank.or(number).unwrap_or(f64::INFINITY),
+        );
+        let index = match self.values.get_full_mut(value) {
+            Some((index, _, least)) => {
+                *least = least.min(rank);
+                index
+            }
+            None => self.values.insert_full(value.to_owned(), rank).0,
+        };
+        index as u32
+    }
+}
+
+fn of_field(levels: &[Level], field: FieldId) -> impl Iterator<Item = Level> + Clone {
+    levels
+        .iter()
+        .copied()
+        .filter(move |level| level.field == field)
+}
+
+/// The name of the band that holds `number`; a band holds its lower edge.
+fn band(edges: &[f64], number: f64) -> Option<String> {
+    let (below, above) = edges.split_at(edges.partition_point(|&edge| edge <= number));
+    match (below.last(), above.first()) {
+        (None, Some(end)) => Some(format!("<{end}")),
+        (Some(start), Some(end)) => Some(format!("{start} to <{end}")),
+        (Some(start), None) => Some(format!("{start}+")),
+        (None, None) => None,
+    }
+}

@@ -1,0 +1,289 @@
+//! Shares from the human sample, weighted by its design.
+
+use std::collections::{BTreeMap, HashMap};
+
+use itertools::Itertools;
+
+use super::cases::Case;
+use super::shares::{Breakdown, Entry, tabulate};
+use super::{Material, Variant};
+use crate::domain::answers::{Count, Figures, Finding, Note, Shares};
+use crate::domain::filtered::BUILT_IN_FIELDS;
+use crate::domain::issue::IssueKey;
+use crate::domain::protocol::labels::{FieldKind, Schema};
+use crate::domain::rater::RaterKind;
+use crate::domain::round::decision::Decision;
+use crate::domain::round::label::Values;
+use crate::domain::round::value::FieldValue;
+use crate::stats::prediction_powered;
+use crate::stats::stratified::{self, Tally};
+
+pub struct Sample {
+    pub round: String,
+    pub schema: Schema,
+    /// How many issues of the frame each stratum has.
+    pub populations: Vec<usize>,
+    /// The issues of the frame that could not be drawn and lie in no stratum.
+    pub outside: usize,
+    /// Every drawn issue, decided or not.
+    pub units: Vec<Unit>,
+    /// Present if the protocol asks for them; an error says why there are none.
+    pub predictions: Option<Result<Predictions, String>>,
+}
+
+pub struct Unit {
+    pub key: IssueKey,
+    /// The issue's index among the cases, unless it has left the corpus.
+    pub case: Option<usize>,
+    pub stratum: usize,
+    pub decision: Decision,
+}
+
+/// Labels of the whole frame. Every unit of the sample is in it.
+pub struct Predictions {
+    /// Each issue of the frame, as its index among the cases and its stratum.
+    pub frame: Vec<(usize, usize)>,
+    /// A model's verdict and answers, by case. Without them, the rules predict.
+    pub model: Option<HashMap<usize, (bool, Values)>>,
+}
+
+/// A decided issue, with its entry if the table counts it.
+type Read<'a> = (&'a Unit, Option<Entry<'a>>);
+
+impl Sample {
+    /// `None` where people have decided no issue, or were not asked about one of the fields.
+    pub(super) fn shares(
+        &self,
+        material: &Material,
+        breakdown: Breakdown,
+        variant: Variant,
+    ) -> Option<Finding> {
+        let without = variant.without.map(|without| without.field.as_str());
+        let fields = [breakdown.of]
+            .into_iter()
+            .chain(breakdown.by)
+            .chain(without)
+            .collect_vec();
+        let is_human =
+            |field: &&str| self.schema.field(field).is_some() || BUILT_IN_FIELDS.contains(field);
+        let is_decided = |unit: &&Unit| match unit.decision.included {
+            Some(true) => !unit
+                .decision
+                .disputed
+                .iter()
+                .any(|field| fields.contains(&field.as_str())),
+            other => other.is_some(),
+        };
+        let decided = self.units.iter().filter(is_decided);
+        let read = decided
+            .map(|unit| (unit, self.entry(material, breakdown, variant, unit)))
+            .collect_vec();
+        if read.is_empty() || !fields.iter().all(is_human) {
+            return None;
+        }
+        let entries = read
+            .iter()
+            .filter_map(|(unit, entry)| Some((&unit.key, entry.clone()?)))
+            .collect_vec();
+        let choice = self
+            .schema
+            .field(breakdown.of)
+            .filter(|field| field.kind != FieldKind::Tags);
+        let declared = choice
+            .into_iter()
+            .flat_map(|field| &field.options)
+            .map(String::as_str);
+        let mut shares = tabulate(material, breakdown, &entries, declared);
+        self.estimate(material, &read, &mut shares);
+
+        let mut notes = vec![Note::Sample {
+            round: self.round.clone(),
+            drawn: self.units.len(),
+            decided: read.len(),
+        }];
+        let is_unread = |stratum: &usize| read.iter().all(|(unit, _)| unit.stratum != *stratum);
+        let unread = (0..self.populations.len())
+            .filter(is_unread)
+            .map(|stratum| self.populations[stratum]);
+        let issues = self.outside + unread.sum::<usize>();
+        notes.extend((issues > 0).then_some(Note::Unrepresented { issues }));
+        match &self.predictions {
+            Some(Ok(predictions)) => {
+                let table = Powering {
+                    material,
+                    breakdown,
+                    variant,
+                    predictions,
+                };
+                table.estimate(self.populations.len(), &read, &mut shares);
+            }
+            Some(Err(reason)) => notes.push(Note::NotPowered {
+                reason: reason.clone(),
+            }),
+            None => {}
+        }
+        let n = Count::of(entries.iter().map(|(key, _)| *key));
+        Some(variant.finding(RaterKind::Human, n, notes, Figures::Shares(shares)))
+    }
+
+    fn entry<'a>(
+        &self,
+        material: &Material<'a>,
+        breakdown: Breakdown,
+        variant: Variant,
+        unit: &'a Unit,
+    ) -> Option<Entry<'a>> {
+        let cases = material.cases;
+        let values =
+            |field: &str| match (self.schema.field(field), unit.case.zip(cases.field(field))) {
+                (Some(_), _) => Some(members(unit.decision.values.get(field))),
+                (None, Some((case, field))) => Some(cases.values(&cases.all()[case], field)),
+                (None, None) if field == "repo" => Some(vec![unit.key.repo.as_str()]),
+                (None, None) => Some(Vec::new()),
+            };
+        judge(
+            breakdown,
+            variant,
+            unit.decision.included == Some(true),
+            values,
+        )
+    }
+
+    fn estimate(&self, material: &Material, read: &[Read], shares: &mut Shares) {
+        let by_stratum = read.iter().into_group_map_by(|(unit, _)| unit.stratum);
+        let large = shares
+            .groups
+            .iter_mut()
+            .filter(|group| group.n.n >= material.analysis.min_cases);
+        for group in large {
+            for row in &mut group.rows {
+                let tally = |(stratum, &population): (usize, &usize)| {
+                    let units = by_stratum.get(&stratum).into_iter().flatten();
+                    Tally::of(
+                        population,
+                        units.map(|(_, entry)| outcome(entry, &group.group, &row.value)),
+                    )
+                };
+                row.share = stratified::share(
+                    &self.populations.iter().enumerate().map(tally).collect_vec(),
+                );
+            }
+        }
+    }
+}
+
+/// Adds prediction-powered estimates to one table.
+struct Powering<'a> {
+    material: &'a Material<'a>,
+    breakdown: Breakdown<'a>,
+    variant: Variant<'a>,
+    predictions: &'a Predictions,
+}
+
+impl<'a> Powering<'a> {
+    fn estimate(&self, strata: usize, read: &[Read], shares: &mut Shares) {
+        let mut frame: BTreeMap<(usize, Option<Entry>), usize> = BTreeMap::new();
+        for &(case, stratum) in &self.predictions.frame {
+            *frame.entry((stratum, self.predicted(case))).or_default() += 1;
+        }
+        let predicted = read
+            .iter()
+            .map(|(unit, _)| self.predicted(unit.case?))
+            .collect_vec();
+        for group in &mut shares.groups {
+            // All rows of a group weigh the same classes, so that their shares still sum to one.
+            let class = |entry: &Option<Entry<'a>>| {
+                let in_group = |entry: &&Entry| {
+                    entry.by.contains(&None) || entry.by.contains(&group.group.as_deref())
+                };
+                entry
+                    .as_ref()
+                    .filter(in_group)
+                    .map(|entry| entry.of.clone())
+            };
+            let mut design = vec![
+                prediction_powered::Stratum {
+                    frame: BTreeMap::new(),
+                    sample: Vec::new()
+                };
+                strata
+            ];
+            for ((stratum, entry), count) in &frame {
+                *design[*stratum].frame.entry(class(entry)).or_default() += count;
+            }
+            for row in group.rows.iter_mut().filter(|row| row.share.is_some()) {
+                design.iter_mut().for_each(|stratum| stratum.sample.clear());
+                for ((unit, entry), predicted) in read.iter().zip(&predicted) {
+                    let outcome = outcome(entry, &group.group, &row.value);
+                    design[unit.stratum]
+                        .sample
+                        .push((class(predicted), outcome));
+                }
+                row.powered = prediction_powered::share(&design);
+            }
+        }
+        shares.powered_by = Some(
+            self.predictions
+                .model
+                .as_ref()
+                .map_or(RaterKind::Rule, |_| RaterKind::Model),
+        );
+    }
+
+    fn predicted(&self, index: usize) -> Option<Entry<'a>> {
+        let cases = self.material.cases;
+        let case: &Case = &cases.all()[index];
+        let by_rules = |field: &str| Some(cases.values(case, cases.field(field)?));
+        let Some(model) = &self.predictions.model else {
+            return judge(self.breakdown, self.variant, case.kept, by_rules);
+        };
+        let (included, answers) = model.get(&index)?;
+        judge(
+            self.breakdown,
+            self.variant,
+            *included,
+            |field| match answers.get(field) {
+                None if BUILT_IN_FIELDS.contains(&field) => by_rules(field),
+                answer => answer.map(|answer| members(Some(answer))),
+            },
+        )
+    }
+}
+
+/// An issue's entry by one judge's `values`, which are `None` for a field that it does not label.
+fn judge<'a>(
+    breakdown: Breakdown,
+    variant: Variant,
+    included: bool,
+    values: impl Fn(&str) -> Option<Vec<&'a str>>,
+) -> Option<Entry<'a>> {
+    let left_out = variant.without.is_some_and(|without| {
+        values(&without.field).is_some_and(|values| values.contains(&without.value.as_str()))
+    });
+    (included && !left_out).then(|| {
+        Entry::new(
+            values(breakdown.of).unwrap_or_default(),
+            breakdown.by.and_then(&values),
+        )
+    })
+}
+
+/// Whether an issue of `group` has `value`; `None` for any other issue.
+fn outcome(entry: &Option<Entry>, group: &Option<String>, value: &str) -> Option<bool> {
+    let entry = entry
+        .as_ref()
+        .filter(|entry| entry.by.contains(&group.as_deref()))?;
+    Some(entry.of.contains(&value))
+}
+
+fn members(answer: Option<&FieldValue>) -> Vec<&str> {
+    match answer {
+        None => Vec::new(),
+        Some(FieldValue::Flag(flag)) => vec![if *flag { "true" } else { "false" }],
+        Some(FieldValue::Text(text)) => vec![text],
+        Some(FieldValue::Set(members)) => members.iter().map(String::as_str).collect(),
+        Some(FieldValue::Metrics(measures)) => {
+            measures.iter().map(|m| m.kind.as_str()).dedup().collect()
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! What each term and query finds, and what only it finds.
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
+
+use super::{Material, Unfound};
+use crate::domain::answers::{Count, Keywords, Suggestion, Yield};
+use crate::domain::filtered::FilteredIssue;
+use crate::domain::protocol::vocabulary::Vocabulary;
+use crate::query::words;
+
+pub struct KeywordTally {
+    /// By query id: the indices of its terms.
+    queries: IndexMap<String, Vec<usize>>,
+    terms: IndexSet<String>,
+    /// For each term as the grid's matches spell it, whether it is on each axis.
+    axes: IndexMap<String, [bool; 2]>,
+    axis_words: [Vec<Vec<String>>; 2],
+    overall: Found,
+    by_query: Vec<Found>,
+    by_term: Vec<Found>,
+    unfound: Vec<Unfound>,
+}
+
+/// Indices of cases.
+#[derive(Clone, Default)]
+struct Found {
+    hits: Vec<usize>,
+    kept: Vec<usize>,
+    unique: Vec<usize>,
+}
+
+impl KeywordTally {
+    pub fn new(vocabulary: &Vocabulary) -> Self {
+        let axes = [vocabulary.resource_terms(), vocabulary.device_terms()];
+        let terms: IndexSet<String> = axes
+            .iter()
+            .flatten()
+            .map(|term| term.term.clone())
+            .collect();
+        let queries: IndexMap<_, _> = (vocabulary.queries().into_iter())
+            .map(|query| {
+                (
+                    query.id,
+                    query
+                        .terms
+                        .iter()
+                        .filter_map(|term| terms.get_index_of(term))
+                        .dedup()
+                        .collect(),
+                )
+            })
+            .collect();
+        Self {
+            axes: IndexMap::new(),
+            axis_words: axes.map(|axis| axis.iter().map(|term| folded_words(&term.term)).collect()),
+            overall: Found::default(),
+            by_query: vec![Found::default(); queries.len()],
+            by_term: vec![Found::default(); terms.len()],
+            unfound: Vec::new(),
+            queries,
+            terms,
+        }
+    }
+
+    /// `case` is the issue's index among the cases.
+    pub fn add(&mut self, case: usize, issue: &FilteredIssue) {
+        let kept = issue.assessment.drop_reason.is_none();
+        if !issue.grid.is_hit() {
+            let holds = issue.grid.terms.keys().map(|term| self.axes_of(term));
+            let [resource, device] = holds.fold([false; 2], |a, b| [a[0] | b[0], a[1] | b[1]]);
+            // A term finds an issue together with one of the other axis, or alone if that is empty.
+            let empty = self.axis_words.each_ref().map(Vec::is_empty);
+            let reachable = match empty {
+                [false, false] => [device, resource],
+                [_, true] => [true, false],
+                [true, false] => [false, true],
+            };
+            self.unfound.push(Unfound {
+                case,
+                kept,
+                reachable,
+            });
+            return;
+        }
+        let queries = issue
+            .grid
+            .queries
+            .iter()
+            .filter_map(|id| self.queries.get_index_of(id))
+            .collect_vec();
+        self.overall.add(case, kept, true);
+        for &query in &queries {
+            self.by_query[query].add(case, kept, queries.len() == 1);
+        }
+        let terms = queries
+            .iter()
+            .flat_map(|&query| &self.queries[query])
+            .sorted();
+        for (cells, &term) in terms.dedup_with_count() {
+            self.by_term[term].add(case, kept, cells == queries.len());
+        }
+    }
+
+    /// The issues that no query hits; none in a study with no queries.
+    pub fn unfound(&self) -> &[Unfound] {
+        if self.queries.is_empty() {
+            &[]
+        } else {
+            &self.unfound
+        }
+    }
+
+    pub fn finish(&self, material: &Material, suggestions: Vec<Suggestion>) -> Keywords {
+        let count = |cases: &[usize]| Count::of(cases.iter().map(|&case| material.cases.key(case)));
+        let judged = |(name, found): (&String, &Found)| Yield {
+            name: name.clone(),
+            hits: count(&found.hits),
+            kept: count(&found.kept),
+            unique: count(&found.unique),
+            precision: material.simple_share(found.kept.len(), found.hits.len()),
+        };
+        let missed = self.unfound.iter().filter(|issue| issue.kept);
+        Keywords {
+            overall: judged((&"all queries".to_owned(), &self.overall)),
+            missed: count(&missed.map(|issue| issue.case).collect_vec()),
+            terms: self.terms.iter().zip(&self.by_term).map(judged).collect(),
+            queries: self
+                .queries
+                .keys()
+                .zip(&self.by_query)
+                .map(judged)
+                .collect(),
+            suggestions,
+        }
+    }
+
+    fn axes_of(&mut self, term: &str) -> [bool; 2] {
+        if let Some(&axes) = self.axes.get(term) {
+            return axes;
+        }
+        let words = folded_words(term);
+        let axes = self.axis_words.each_ref().map(|axis| axis.contains(&words));
+        self.axes.insert(term.to_owned(), axes);
+        axes
+    }
+}
+
+/// Two spellings are one term if these are the same.
+pub(super) fn folded_words(term: &str) -> Vec<String> {
+    words(term).map(|word| term[word].to_lowercase()).collect()
+}
+
+impl Found {
+    fn add(&mut self, case: usize, kept: bool, alone: bool) {
+        self.hits.push(case);
+        self.kept.extend(kept.then_some(case));
+        self.unique.extend((kept && alone).then_some(case));
+    }
+}

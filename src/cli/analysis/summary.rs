@@ -1,0 +1,137 @@
+//! The answers at a glance: each question's leading table, cut to what fits a screen.
+
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::cli::output::aligned;
+use crate::domain::answers::{Answer, Answers, Figures, Finding, Keywords, NamedTable, TOO_FEW};
+use crate::domain::protocol::analysis::Analysis;
+use crate::domain::table::{Table, counted, thousands};
+use crate::progress::printable;
+
+const MOST_ROWS: usize = 10;
+
+pub fn describe(analysis: &Analysis, answers: &Answers) -> String {
+    let questions = analysis
+        .questions
+        .iter()
+        .zip(&answers.questions)
+        .map(|(question, answer)| {
+            let heading = format!("{} {}", question.id, question.text);
+            let notes = answer
+                .notes
+                .iter()
+                .map(|note| printable(&note.to_string()).into_owned());
+            let tables = leading(answer).flat_map(|finding| finding.tables().into_iter().take(1));
+            [bold(&heading)]
+                .into_iter()
+                .chain(tables.map(excerpt))
+                .chain(notes)
+                .join("\n\n")
+        });
+    let more =
+        "`stargazer analyze --list` names every table, and `stargazer analyze NAME` prints one.";
+    questions
+        .chain(keywords(&answers.keywords))
+        .chain([more.to_owned()])
+        .join("\n\n\n")
+}
+
+/// `table` without its empty columns, and with no small p-value shown as zero.
+pub fn readable(table: &Table) -> Table {
+    let is_filled = |&index: &usize| {
+        table.rows.is_empty() || table.rows.iter().any(|row| !row[index].is_null())
+    };
+    let shown = (0..table.columns.len() - 1).filter(is_filled).collect_vec();
+    let cell =
+        |row: &[Value], index: usize| match (table.columns[index].as_str(), row[index].as_f64()) {
+            ("p" | "p_adjusted", Some(p)) if p < 0.001 => "<0.001".into(),
+            _ => row[index].clone(),
+        };
+    Table::new(
+        shown.iter().map(|&index| &table.columns[index]),
+        table
+            .rows
+            .iter()
+            .map(|row| shown.iter().map(|&index| cell(row, index)).collect()),
+    )
+}
+
+/// The first breakdown over all issues, by each kind of label.
+fn leading(answer: &Answer) -> impl Iterator<Item = &Finding> {
+    let has_figures = |finding: &&Finding| match &finding.figures {
+        Figures::Comparisons(found) => found
+            .panels
+            .iter()
+            .flat_map(|panel| &panel.groups)
+            .any(|g| g.median.is_some()),
+        _ => true,
+    };
+    let first = answer
+        .findings
+        .iter()
+        .find(|f| !matches!(f.figures, Figures::Pairs(_)) && has_figures(f));
+    let breakdown = first
+        .or(answer.findings.first())
+        .map(|finding| &finding.breakdown);
+    answer
+        .findings
+        .iter()
+        .filter(move |finding| Some(&finding.breakdown) == breakdown && finding.without.is_none())
+}
+
+fn excerpt(
+    NamedTable {
+        name,
+        caption,
+        mut table,
+    }: NamedTable,
+) -> String {
+    let caption = printable(&caption);
+    if table.rows.is_empty() {
+        return caption.into_owned();
+    }
+    let hidden = table.rows.len().saturating_sub(MOST_ROWS);
+    if hidden > 0 {
+        table.rows.sort_by_key(|row| row.contains(&TOO_FEW.into()));
+        table.rows.truncate(MOST_ROWS);
+    }
+    let more = (hidden > 0).then(|| {
+        format!(
+            "\n... and {} in `stargazer analyze {name}`",
+            counted(hidden, "more row")
+        )
+    });
+    format!(
+        "{caption}\n{}{}",
+        aligned(&readable(&table)),
+        more.unwrap_or_default()
+    )
+}
+
+fn keywords(keywords: &Keywords) -> Option<String> {
+    if keywords.queries.is_empty() {
+        return None;
+    }
+    let found = format!(
+        "The queries hit {}, of which the rules keep {}. They miss {} that the rules would keep.",
+        counted(keywords.overall.hits.n, "issue"),
+        thousands(keywords.overall.kept.n),
+        thousands(keywords.missed.n),
+    );
+    let suggested = keywords
+        .tables()
+        .pop()
+        .filter(|named| !named.table.rows.is_empty());
+    Some(
+        [bold("Keywords"), found]
+            .into_iter()
+            .chain(suggested.map(excerpt))
+            .join("\n\n"),
+    )
+}
+
+fn bold(text: &str) -> String {
+    let style = anstyle::Style::new().bold();
+    format!("{style}{}{style:#}", printable(text))
+}
