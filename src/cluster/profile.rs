@@ -59,14 +59,7 @@ pub fn tally<'a>(values: impl Iterator<Item = &'a String>) -> Vec<(String, usize
 /// Weights each label by the inverse of its inclusion probability, scaled so that the retained and
 /// the dropped issues count by their numbers. The interval is Wilson's at Kish's effective size.
 fn precision(rater: RaterKind, members: &[(&Point, &Verdicts)]) -> Option<Precision> {
-    let verdict = |(point, verdicts): &(&Point, &Verdicts)| match rater {
-        RaterKind::Human => verdicts.human,
-        RaterKind::Model => verdicts.model,
-        RaterKind::Rule => Some(Verdict {
-            included: point.retained,
-            inclusion_probability: 1.0,
-        }),
-    };
+    let verdict = |(point, verdicts): &(&Point, &Verdicts)| verdicts.by(rater, point);
     let (mut weighted, mut stands_for) = (Vec::new(), 0);
     for retained in [true, false] {
         let part = members.iter().filter(|(p, _)| p.retained == retained);

@@ -108,6 +108,11 @@ impl Usage {
     }
 }
 
+/// Whether a word in lower case is too common, in English or in issue trackers, to mean much.
+pub fn is_stop_word(word: &str) -> bool {
+    STOP_WORDS.contains(word)
+}
+
 /// Each term once, in the order of first use.
 fn weighted_terms(text: &str) -> Vec<(Term<'_>, u32)> {
     let (title, body) = text.split_once('\n').unwrap_or((text, ""));
@@ -136,7 +141,7 @@ fn tells(word: &str) -> bool {
     (2..=40).contains(&word.len())
         && word.contains(char::is_alphabetic)
         && !word.contains(['\'', '’'])
-        && !STOP_WORDS.contains(word)
+        && !is_stop_word(word)
 }
 
 /// A rough stem: enough to see that `quantize` and `quantization` are one word.

@@ -1,6 +1,8 @@
 //! The map of the issues: their clusters, the classes that those merge into, and what labels say
 //! of each. Clusters and classes are numbered from 1, largest first.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use super::estimate::Estimate;
@@ -168,7 +170,7 @@ pub struct Precision {
 }
 
 /// A precision under the protocol's minimum, and whose labels say so.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(tag = "verdict", content = "rater", rename_all = "kebab-case")]
 pub enum Flag {
     /// The whole interval is under it.
@@ -258,11 +260,36 @@ impl Duplicate<usize> {
     }
 }
 
-impl std::fmt::Display for Flag {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::OutOfScope(rater) => write!(f, "out of scope by {rater} labels"),
-            Self::Doubtful(rater) => write!(f, "doubtful by {rater} labels"),
+impl Verdicts {
+    /// What one kind of rater said of `point`, whose verdicts these are.
+    pub fn by(&self, rater: RaterKind, point: &Point) -> Option<Verdict> {
+        match rater {
+            RaterKind::Human => self.human,
+            RaterKind::Model => self.model,
+            RaterKind::Rule => Some(Verdict {
+                included: point.retained,
+                inclusion_probability: 1.0,
+            }),
         }
+    }
+}
+
+impl Flag {
+    pub fn verdict(self) -> &'static str {
+        match self {
+            Self::OutOfScope(_) => "out of scope",
+            Self::Doubtful(_) => "doubtful",
+        }
+    }
+
+    pub fn rater(self) -> RaterKind {
+        let (Self::OutOfScope(rater) | Self::Doubtful(rater)) = self;
+        rater
+    }
+}
+
+impl fmt::Display for Flag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} by {} labels", self.verdict(), self.rater())
     }
 }

@@ -1,0 +1,221 @@
+//! The tables and figures of the page of the clusters.
+
+use itertools::Itertools;
+
+use super::figure::MapFigure;
+use super::{Group, Linked, issue_link, retained, title};
+use crate::cells;
+use crate::cluster::profile::tally;
+use crate::domain::clusters::{Duplicate, Point, Scope, SeedRun};
+use crate::domain::rater::RaterKind;
+use crate::domain::table::{counted, thousands};
+use crate::report::chart::{Bars, Heat};
+use crate::report::exhibit::Exhibit;
+use crate::report::table::{Cell, Table};
+use crate::report::text::words;
+
+const MOST_DUPLICATES: usize = 200;
+
+const STABILITY_NOTE: &str = "Stability is the mean Jaccard index with the best match under each \
+    other seed; do not rely on a group under 0.5.";
+
+impl Linked<'_> {
+    pub(super) fn map_figure(&self) -> Exhibit {
+        let atlas = self.atlas;
+        let row = |group: &Group| cells![title(group.profile), group.profile.class, group.size()];
+        let table = Table::new(
+            ["Cluster", "Class", "Issues"],
+            self.clusters.iter().map(row),
+        );
+        let title = format!(
+            "{} in {}",
+            counted(atlas.clusters.len(), "cluster"),
+            counted(atlas.classes.len(), "class")
+        );
+        let note = format!(
+            "{}, embedded with {} and laid out by UMAP. Colours are classes, and numbers are clusters.",
+            counted(atlas.points.len(), atlas.method.scope.noun()),
+            atlas.method.model
+        );
+        let figure = Exhibit::new("cluster map", title, table).note(note);
+        figure.chart(MapFigure::new(atlas))
+    }
+
+    pub(super) fn class_table(&self) -> Exhibit {
+        let row = |group: &Group| {
+            let class = group.profile;
+            let clusters = self.atlas.clusters.iter();
+            let clusters = clusters.filter(|cluster| cluster.class == class.number);
+            cells![
+                title(class),
+                &class.description,
+                clusters.filter_map(|cluster| cluster.number).join(", "),
+                group.size(),
+                class.stability,
+                class.flag.map(|flag| flag.to_string()),
+            ]
+        };
+        let columns = [
+            "Class",
+            "Description",
+            "Clusters",
+            "Issues",
+            "Stability",
+            "Flag",
+        ];
+        let table = Table::new(columns, self.classes.iter().map(row));
+        Exhibit::new(
+            "taxonomy",
+            "The proposed classes",
+            table.without_empty_columns(),
+        )
+        .note(STABILITY_NOTE)
+    }
+
+    /// `None` if no issue has a category.
+    pub(super) fn category_cross(&self) -> Option<Exhibit> {
+        let field = self.settings.category.as_deref()?;
+        let categories = tally(self.atlas.points.iter().filter_map(|p| p.category.as_ref()));
+        let total: usize = categories.iter().map(|(_, count)| count).sum();
+        let row = |Group { profile, issues }: &Group| {
+            let count = |(category, _): &(String, usize)| {
+                let found = profile.categories.iter().find(|(c, _)| c == category);
+                let href = retained(issues).with(field, category).href();
+                Cell::count(found.map_or(0, |(_, count)| *count), href)
+            };
+            let counts = categories.iter().map(count);
+            [title(profile).into()].into_iter().chain(counts).collect()
+        };
+        let rows = self.classes.iter().chain(self.clusters.last()).map(row);
+        let names = categories.iter().map(|(category, _)| category.as_str());
+        let table = Table::new(["Class"].into_iter().chain(names), rows);
+        let title = format!("The proposed classes by {}", words(field));
+        let cross = Exhibit::new("taxonomy by category", title, table)
+            .note(format!("{}.", counted(total, Scope::Retained.noun())))
+            .basis(RaterKind::Rule)
+            .chart(Heat(RaterKind::Rule.into()));
+        (total > 0).then_some(cross)
+    }
+
+    pub(super) fn precision_figure(&self, rater: RaterKind) -> Exhibit {
+        let mut rows = Vec::new();
+        let mut labelled = 0;
+        for Group { profile, issues } in &self.clusters {
+            let Some(precision) = profile.precision.iter().find(|p| p.rater == rater) else {
+                continue;
+            };
+            labelled += precision.labelled;
+            let mut remarks = vec![format!(
+                "{} of {}",
+                thousands(precision.included),
+                thousands(precision.labelled)
+            )];
+            if precision.stands_for < profile.issues {
+                remarks.push(format!(
+                    "speaks for {}",
+                    counted(precision.stands_for, "issue")
+                ));
+            }
+            let flag = profile.flag.filter(|flag| flag.rater() == rater);
+            remarks.extend(flag.map(|flag| flag.verdict().to_owned()));
+            let share = Cell::share(precision.share).linked(issues.href());
+            rows.push(cells![title(profile), share, remarks.join("; ")]);
+        }
+        let (title, note) = match rater {
+            RaterKind::Human => (
+                "Precision by cluster, as people labelled it",
+                "labelled issue",
+            ),
+            RaterKind::Model => (
+                "Precision by cluster, as models labelled it",
+                "labelled issue",
+            ),
+            RaterKind::Rule => ("The share of each cluster that the filter keeps", "issue"),
+        };
+        let weighted = match rater {
+            RaterKind::Rule => "",
+            RaterKind::Human | RaterKind::Model => ", weighted by the design of the samples",
+        };
+        let note = format!(
+            "The share included in the study, with 95% Wilson intervals; {}{weighted}.",
+            counted(labelled, note)
+        );
+        let table = Table::new(["Cluster", "Precision", "Included"], rows);
+        let bars = Bars::of(1, rater).noted(2);
+        Exhibit::new(&format!("cluster precision {rater}"), title, table)
+            .note(note)
+            .basis(rater)
+            .chart(bars.against(self.settings.min_precision, "minimum"))
+    }
+
+    pub(super) fn cluster_table(&self) -> Exhibit {
+        let row = |group: &Group| {
+            let cluster = group.profile;
+            let flag = cluster.flag.map(|flag| flag.to_string());
+            cells![
+                title(cluster),
+                cluster.class,
+                group.size(),
+                cluster.stability,
+                flag
+            ]
+        };
+        let columns = ["Cluster", "Class", "Issues", "Stability", "Flag"];
+        let table = Table::new(columns, self.clusters.iter().map(row));
+        let title = "The clusters, named by their most distinctive terms";
+        Exhibit::new("clusters", title, table.without_empty_columns()).note(STABILITY_NOTE)
+    }
+
+    pub(super) fn duplicate_table(&self) -> Exhibit {
+        let duplicates = &self.atlas.duplicates;
+        let row = |pair: &Duplicate<Point>| {
+            let (issue, original) = (&pair.issue, &pair.original);
+            let keys = [issue, original].map(|point| point.key.to_string());
+            cells![
+                &keys[0],
+                issue_link(issue),
+                &keys[1],
+                issue_link(original),
+                pair.similarity
+            ]
+        };
+        let columns = ["Issue", "Title", "Resembles", "Its title", "Cosine"];
+        let table = Table::new(columns, duplicates.iter().take(MOST_DUPLICATES).map(row));
+        let mut note = format!(
+            "Issues whose text has a cosine of {} or more with another's.",
+            self.settings.duplicate_similarity
+        );
+        if duplicates.len() > MOST_DUPLICATES {
+            let command = self.atlas.method.scope.command();
+            note += &format!(" The first {MOST_DUPLICATES}; “{command} --duplicates” lists all.");
+        }
+        let title = counted(duplicates.len(), "near-duplicate");
+        Exhibit::new("near duplicates", title, table).note(note)
+    }
+
+    /// `None` after a single run.
+    pub(super) fn stability_table(&self) -> Option<Exhibit> {
+        let method = &self.atlas.method;
+        let title = format!(
+            "Over {} seeds, the clusters agree at an adjusted Rand index of {:.2}",
+            method.runs.len(),
+            method.stability?
+        );
+        let row = |run: &SeedRun| {
+            let seed = format!("{}{}", run.seed, if run.shown { " (shown)" } else { "" });
+            cells![seed, run.clusters, run.outliers, run.agreement]
+        };
+        let columns = ["Seed", "Clusters", "Outliers", "Agreement with the others"];
+        let table = Table::new(columns, method.runs.iter().map(row));
+        Some(Exhibit::new("cluster stability", title, table).note(
+            "The index is 1 for equal groupings and 0 for unrelated ones, with the outliers as one \
+             group. This page shows the run that is most like the others.",
+        ))
+    }
+}
+
+impl Group<'_> {
+    fn size(&self) -> Cell {
+        Cell::count(self.profile.issues, self.issues.href())
+    }
+}
