@@ -1,19 +1,30 @@
 //! Commands of the filter.
 
+mod explanation;
+
 use anyhow::{Context, Result};
 use clap::Subcommand;
 
 use super::output::aligned;
 use super::{Invocation, Outcome};
 use crate::domain::filtered::{DropCount, Funnel};
+use crate::domain::issue::IssueKey;
 use crate::domain::table::Table;
 use crate::row;
-use crate::stages::filter;
+use crate::stages::{explain, filter};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Apply the keyword grid, the criteria and the lexicons to every issue, and print the funnel
     Filter,
+    /// Show why one issue is kept or dropped, and what was read from it
+    Explain {
+        /// The issue, as OWNER/NAME#N or as its address
+        issue: IssueKey,
+        /// Also print the opening post, with the zone of each line and the evidence marked
+        #[arg(long)]
+        text: bool,
+    },
 }
 
 impl Command {
@@ -26,6 +37,13 @@ impl Command {
                 invocation
                     .output
                     .show(&funnel, || describe_funnel(&funnel))?;
+            }
+            Self::Explain { issue, text } => {
+                let found = explain::explain(&invocation.study()?, &issue)?;
+                invocation.output.show(&found, || explanation::Page {
+                    found: &found,
+                    with_text: text,
+                })?;
             }
         }
         Ok(Outcome::Complete)

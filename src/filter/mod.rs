@@ -1,56 +1,187 @@
-//! Applies the protocol's rules to an issue.
+//! Applies the protocol's rules to an issue: facts first, then classifiers, then criteria.
 
-use anyhow::Result;
+mod decide;
+mod rule;
 
-use crate::domain::assessment::{Assessment, Class, Verdict};
+use std::cell::LazyCell;
+
+use anyhow::{Context, Result, ensure};
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use crate::domain::assessment::{Assessment, Class};
+use crate::domain::filtered::{BUILT_IN_FIELDS, OUTSIDE_GRID};
 use crate::domain::issue::Issue;
-use crate::domain::protocol::filter::Filter;
+use crate::domain::protocol::filter::{Filter, Reason};
+use crate::facts::lexicon::{Found, LexiconReader};
+use crate::facts::measurements::{MeasurementReader, Reading};
+use crate::facts::runs::{self, Candidates};
+use crate::text::document::Document;
+use crate::text::pattern::{Compiler, Phrasebook};
+use decide::{CheckedClassifier, CheckedCriterion};
+use rule::Fields;
 
 /// The protocol's filter, checked and ready to apply.
 pub struct Assessor<'a> {
-    filter: &'a Filter,
+    book: Phrasebook,
+    lexicons: Vec<LexiconReader<'a>>,
+    measurements: Option<MeasurementReader>,
+    classifiers: Vec<CheckedClassifier<'a>>,
+    criteria: Vec<CheckedCriterion<'a>>,
+    reasons: Vec<Reason>,
+}
+
+/// What is known of an issue so far. Facts and readings come with the document that holds them.
+struct Findings<'a> {
+    document: &'a Document<'a>,
+    facts: Vec<(&'a Document<'a>, Vec<Found>)>,
+    readings: (&'a Document<'a>, Vec<Reading>),
+    classes: IndexMap<String, Class>,
 }
 
 impl<'a> Assessor<'a> {
     pub fn new(filter: &'a Filter) -> Result<Self> {
-        Ok(Self { filter })
+        Self::check(filter).context("the filter's rules have a mistake")
     }
 
-    pub fn assess(&self, _issue: &Issue) -> Assessment {
-        let verdict = Verdict {
-            passed: true,
-            score: 0.0,
-            excluded: false,
-            evidence: Vec::new(),
+    pub fn assess(&self, issue: &Issue) -> Assessment {
+        let document = Document::of_issue(&self.book, issue);
+        let follow_ups = LazyCell::new(|| Document::of_follow_ups(&self.book, issue));
+        let follow_ups = || (!issue.comments.is_empty()).then(|| &*follow_ups);
+        let facts = self.lexicons.iter().map(|reader| {
+            let later = || follow_ups().filter(|_| reader.lexicon.else_comments);
+            read_first(&document, later, |document| reader.read(document))
+        });
+        let mut findings = Findings {
+            document: &document,
+            facts: facts.collect(),
+            readings: match &self.measurements {
+                Some(reader) => read_first(&document, follow_ups, |document| reader.read(document)),
+                None => (&document, Vec::new()),
+            },
+            classes: IndexMap::new(),
         };
-        let filter = self.filter;
+        for checked in &self.classifiers {
+            let class = checked.classify(&findings);
+            findings
+                .classes
+                .insert(checked.classifier.name.clone(), class);
+        }
+        let (mut criteria, mut drop_reason) = (IndexMap::new(), None);
+        for checked in &self.criteria {
+            let (verdict, reason) = checked.judge(&findings, &self.reasons);
+            drop_reason = drop_reason.or(reason.filter(|reason| !reason.keep));
+            criteria.insert(checked.criterion.name.clone(), verdict);
+        }
+        let names = self.lexicons.iter().map(|reader| &reader.lexicon.name);
+        let (measured_in, readings) = findings.readings;
+        let candidates = names.clone().zip(&findings.facts);
+        let candidates = candidates.map(|(name, (source, found))| {
+            Candidates::new(name, found, std::ptr::eq(*source, measured_in))
+        });
+        let runs = runs::pair(measured_in, &candidates.collect_vec(), &readings);
+        let facts = names.zip(findings.facts).map(|(name, (source, found))| {
+            (
+                name.clone(),
+                found
+                    .into_iter()
+                    .map(|found| found.into_fact(source))
+                    .collect(),
+            )
+        });
         Assessment {
-            drop_reason: None,
-            criteria: filter
-                .criteria
-                .iter()
-                .map(|c| (c.name.clone(), verdict.clone()))
+            drop_reason: drop_reason.map(|reason| reason.name.clone()),
+            criteria,
+            classes: findings.classes,
+            facts: facts.collect(),
+            metrics: readings
+                .into_iter()
+                .map(|reading| reading.into_metric(measured_in))
                 .collect(),
-            classes: filter
-                .classifiers
-                .iter()
-                .map(|c| {
-                    (
-                        c.name.clone(),
-                        Class {
-                            value: c.default.clone(),
-                            evidence: Vec::new(),
-                        },
-                    )
-                })
-                .collect(),
-            facts: filter
-                .lexicons
-                .iter()
-                .map(|l| (l.name.clone(), Vec::new()))
-                .collect(),
-            metrics: Vec::new(),
-            runs: Vec::new(),
+            runs,
         }
     }
+
+    fn check(filter: &'a Filter) -> Result<Self> {
+        let reasons = filter.drop_reasons();
+        check_names(filter, &reasons)?;
+        let mut owner = Compiler::new(&filter.words)?;
+        let compiler = &mut owner;
+        let lexicons = filter.lexicons.iter().map(|lexicon| {
+            LexiconReader::new(lexicon, compiler)
+                .with_context(|| format!("in the lexicon `{}`", lexicon.name))
+        });
+        let lexicons: Vec<_> = lexicons.try_collect()?;
+        let fields = |decided: usize| Fields {
+            lexicons: &lexicons,
+            classifiers: &filter.classifiers[..decided],
+            has_metrics: filter.measurements.is_some(),
+        };
+        let classifiers = filter
+            .classifiers
+            .iter()
+            .enumerate()
+            .map(|(index, classifier)| {
+                CheckedClassifier::new(classifier, &fields(index), compiler)
+                    .with_context(|| format!("in the classifier `{}`", classifier.name))
+            });
+        let classifiers: Vec<_> = classifiers.try_collect()?;
+        let criteria = filter.criteria.iter().map(|criterion| {
+            CheckedCriterion::new(criterion, &reasons, &fields(classifiers.len()), compiler)
+                .with_context(|| format!("in the criterion `{}`", criterion.name))
+        });
+        Ok(Self {
+            criteria: criteria.try_collect()?,
+            measurements: filter
+                .measurements
+                .map(|_| MeasurementReader::new(compiler))
+                .transpose()?,
+            book: owner.finish(),
+            lexicons,
+            classifiers,
+            reasons,
+        })
+    }
+}
+
+/// What the opening post gives, or if that is nothing, what the later document does.
+fn read_first<'a, T>(
+    opening: &'a Document<'a>,
+    later: impl FnOnce() -> Option<&'a Document<'a>>,
+    read: impl Fn(&Document) -> Vec<T>,
+) -> (&'a Document<'a>, Vec<T>) {
+    let found = read(opening);
+    let later = found
+        .is_empty()
+        .then(later)
+        .flatten()
+        .map(|later| (later, read(later)));
+    later
+        .filter(|(_, found)| !found.is_empty())
+        .unwrap_or((opening, found))
+}
+
+/// Names become columns of the export and fields of the research questions.
+fn check_names(filter: &Filter, reasons: &[Reason]) -> Result<()> {
+    const EXPORTED: [&str; 8] = [
+        "url", "number", "title", "comments", "criteria", "facts", "metrics", "runs",
+    ];
+    let mut taken = [&BUILT_IN_FIELDS[..], &EXPORTED].concat();
+    for name in filter.field_names() {
+        let plain = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
+        ensure!(
+            !name.is_empty() && name.chars().all(plain),
+            "the name `{name}` may hold only letters, digits, `_` and `-`"
+        );
+        ensure!(
+            !taken.contains(&name),
+            "`{name}` already names a criterion, a classifier, a lexicon or a built-in field"
+        );
+        taken.push(name);
+    }
+    let reasons = reasons.iter().map(|reason| reason.name.as_str());
+    let repeated = reasons.chain([OUTSIDE_GRID]).duplicates().next();
+    repeated.map_or(Ok(()), |name| {
+        Err(anyhow::anyhow!("the reason `{name}` is declared twice"))
+    })
 }

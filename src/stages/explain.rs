@@ -1,1 +1,204 @@
-//! Why one issue was kept or dropped.
+//! Why one issue is kept or dropped. The issue is assessed afresh, so that the answer follows the
+//! rules as they are on disk and waits for no other issue.
+
+use anyhow::{Context, Result};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{filter, grid};
+use crate::domain::assessment::{Assessment, Evidence, Run};
+use crate::domain::filtered::OUTSIDE_GRID;
+use crate::domain::issue::{Issue, IssueKey, Span};
+use crate::domain::protocol::Frame;
+use crate::domain::protocol::filter::{Reason, Rule};
+use crate::filter::Assessor;
+use crate::query::Matcher;
+use crate::query::snippet::Snippet;
+use crate::study::Study;
+
+/// Bytes of text on each side of a match.
+const CONTEXT: usize = 40;
+
+#[derive(Serialize)]
+pub struct Explanation {
+    pub url: String,
+    pub title: String,
+    pub retained: bool,
+    pub drop_reason: Option<Reason>,
+    pub grid_queries: Vec<String>,
+    pub criteria: IndexMap<String, CriterionResult>,
+    pub classes: IndexMap<String, ClassResult>,
+    pub facts: IndexMap<String, Vec<FactResult>>,
+    pub metrics: Vec<MetricResult>,
+    pub runs: Vec<Run>,
+    #[serde(skip)]
+    pub issue: Issue,
+}
+
+#[derive(Serialize)]
+pub struct CriterionResult {
+    pub passed: bool,
+    pub score: f64,
+    pub threshold: f64,
+    pub excluded: bool,
+    pub evidence: Vec<RuleResult>,
+}
+
+#[derive(Serialize)]
+pub struct ClassResult {
+    pub value: String,
+    pub evidence: Vec<RuleResult>,
+}
+
+#[derive(Serialize)]
+pub struct RuleResult {
+    pub rule: String,
+    pub description: String,
+    pub weight: f64,
+    pub quotes: Vec<Quote>,
+}
+
+#[derive(Serialize)]
+pub struct FactResult {
+    pub value: String,
+    pub details: IndexMap<String, Value>,
+    pub quotes: Vec<Quote>,
+}
+
+#[derive(Serialize)]
+pub struct MetricResult {
+    pub kind: String,
+    pub value: f64,
+    pub quotes: Vec<Quote>,
+}
+
+#[derive(Serialize)]
+pub struct Quote {
+    pub span: Span,
+    #[serde(flatten)]
+    pub snippet: Snippet,
+}
+
+pub fn explain(study: &Study, key: &IssueKey) -> Result<Explanation> {
+    let (corpus, protocol) = (study.corpus()?, &study.protocol);
+    let id = corpus.locate(key)?.with_context(|| {
+        format!("{key} is not in the corpus; `stargazer search QUERY` lists issues that are, and `mine` or `import` adds more")
+    })?;
+    let issue = corpus.issue(id)?;
+    let Assessment {
+        drop_reason,
+        criteria,
+        classes,
+        facts,
+        metrics,
+        runs,
+    } = Assessor::new(&protocol.filter)?.assess(&issue);
+    let (queries, parsed): (Vec<_>, Vec<_>) =
+        grid::queries(&protocol.vocabulary)?.into_iter().unzip();
+    let hits = Matcher::new(&parsed)?.matches(&issue).queries;
+    let outside = protocol.frame == Frame::Grid && hits.is_empty();
+    let reason = outside.then_some(OUTSIDE_GRID).or(drop_reason.as_deref());
+
+    let criteria =
+        protocol
+            .filter
+            .criteria
+            .iter()
+            .zip(criteria)
+            .map(|(criterion, (name, verdict))| {
+                let result = CriterionResult {
+                    passed: verdict.passed,
+                    score: verdict.score,
+                    threshold: criterion.threshold,
+                    excluded: verdict.excluded,
+                    evidence: rule_results(&issue, &criterion.rules, verdict.evidence),
+                };
+                (name, result)
+            });
+    let classes =
+        protocol
+            .filter
+            .classifiers
+            .iter()
+            .zip(classes)
+            .map(|(classifier, (name, class))| {
+                let evidence = rule_results(&issue, &classifier.rules, class.evidence);
+                (
+                    name,
+                    ClassResult {
+                        value: class.value,
+                        evidence,
+                    },
+                )
+            });
+    let facts = facts.into_iter().map(|(name, facts)| {
+        let facts = facts.into_iter().map(|fact| FactResult {
+            quotes: quotes(&issue, &fact.spans),
+            value: fact.value,
+            details: fact.details,
+        });
+        (name, facts.collect())
+    });
+    let metrics = metrics.into_iter().map(|metric| MetricResult {
+        quotes: quotes(&issue, &[metric.span]),
+        kind: metric.kind,
+        value: metric.value,
+    });
+    Ok(Explanation {
+        url: issue.head.url(),
+        title: issue.head.title.clone(),
+        retained: reason.is_none(),
+        drop_reason: filter::drop_reasons(protocol)
+            .into_iter()
+            .find(|known| Some(known.name.as_str()) == reason),
+        grid_queries: hits
+            .iter()
+            .map(|&index| queries[index].id.clone())
+            .collect(),
+        criteria: criteria.collect(),
+        classes: classes.collect(),
+        facts: facts.collect(),
+        metrics: metrics.collect(),
+        runs,
+        issue,
+    })
+}
+
+impl Explanation {
+    /// Every span that something was read from, in reading order.
+    pub fn spans(&self) -> Vec<Span> {
+        let of_criteria = self.criteria.values().flat_map(|result| &result.evidence);
+        let rules = of_criteria.chain(self.classes.values().flat_map(|class| &class.evidence));
+        let quotes = (rules.flat_map(|rule| &rule.quotes))
+            .chain(self.facts.values().flatten().flat_map(|fact| &fact.quotes))
+            .chain(self.metrics.iter().flat_map(|metric| &metric.quotes));
+        quotes.map(|quote| quote.span).sorted().collect()
+    }
+}
+
+fn rule_results(issue: &Issue, rules: &[Rule], evidence: Vec<Evidence>) -> Vec<RuleResult> {
+    let result = |evidence: Evidence| {
+        let rule = rules.iter().find(|rule| rule.name == evidence.rule);
+        RuleResult {
+            description: rule
+                .map(|rule| rule.description.clone())
+                .unwrap_or_default(),
+            quotes: quotes(issue, &evidence.spans),
+            rule: evidence.rule,
+            weight: evidence.weight,
+        }
+    };
+    evidence.into_iter().map(result).collect()
+}
+
+fn quotes(issue: &Issue, spans: &[Span]) -> Vec<Quote> {
+    let quote = |&span| {
+        Some(Quote {
+            span,
+            snippet: Snippet::of(issue, span, CONTEXT)?,
+        })
+    };
+    spans.iter().filter_map(quote).collect()
+}

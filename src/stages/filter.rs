@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 
+use super::grid;
 use crate::domain::filtered::{DropCount, Funnel, OUTSIDE_GRID};
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::protocol::filter::Reason;
@@ -37,6 +38,7 @@ pub fn run(study: &Study) -> Result<()> {
     let assessor = Assessor::new(&study.protocol.filter)?;
     let rules = Fingerprint::of(&study.protocol.filter);
     corpus.transaction(|| {
+        grid::run(study)?;
         if !corpus.is_current(ASSESSMENTS, &rules)? {
             let since = corpus.result_revision(ASSESSMENTS, &rules)?;
             corpus.map_issues(
@@ -55,9 +57,7 @@ pub fn run(study: &Study) -> Result<()> {
 /// A hash of all that the protocol decides about this stage: the queries, the rules and the frame.
 pub fn fingerprint(study: &Study) -> Fingerprint {
     let protocol = &study.protocol;
-    let queries = protocol.vocabulary.queries().into_iter();
-    let queries: Vec<_> = queries.map(|query| (query.id, query.text)).collect();
-    Fingerprint::of(&(queries, &protocol.filter, protocol.frame))
+    Fingerprint::of(&(grid::fingerprint(study), &protocol.filter, protocol.frame))
 }
 
 /// The funnel, if the stage is current.

@@ -1,6 +1,11 @@
 //! Reads an issue's text: its structure, its words, and phrases in them.
 
+pub mod context;
+pub mod document;
+pub mod pattern;
 pub mod structure;
+pub mod tokens;
+mod vocabulary;
 
 use crate::domain::issue::Issue;
 use crate::domain::protocol::filter::Zone;

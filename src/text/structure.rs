@@ -53,6 +53,14 @@ pub fn lines(text: &str) -> Vec<Line> {
             reader.previous = None;
         } else {
             let from = end - raw.trim_ascii_start().len();
+            if is_table_rule(line) && reader.previous.is_some() {
+                // Only this line shows that the one above heads a table with no outer bars.
+                lines
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|above: &mut Line| above.zone = Zone::Table);
+                reader.previous = Some(Zone::Table);
+            }
             reader.read(line, from, &mut lines);
         }
         start = end + 1;
@@ -117,7 +125,7 @@ impl Reader {
         if self.continued {
             return Zone::Command;
         }
-        if is_table_row(line) {
+        if is_table_row(line) || (self.previous == Some(Zone::Table) && line.contains('|')) {
             return Zone::Table;
         }
         if let Some(fenced) = self.fence {
@@ -260,6 +268,11 @@ fn is_table_row(line: &str) -> bool {
     line.starts_with('|') && bars() >= 3
 }
 
+/// Whether the line is the one that parts a table's header from its rows.
+pub fn is_table_rule(line: &str) -> bool {
+    line.bytes().all(|byte| b"|-: ".contains(&byte)) && line.contains('|') && line.contains('-')
+}
+
 fn is_command(line: &str) -> bool {
     let first = first_word(line);
     let prompt = matches!(first, "$" | "%" | "PS" | "❯" | "➜")
@@ -304,9 +317,8 @@ fn has_log_prefix(line: &str) -> bool {
     let frame = matches!(bytes, [b'#', b'0'..=b'9', ..]) && sample(line).contains("0x");
     let level = matches!(
         first.trim_end_matches(':'),
-        "INFO" | "DEBUG" | "WARN" | "WARNING" | "ERROR" | "FATAL" | "Traceback" | "main" | "make"
-    ) && first != "main"
-        && first != "make";
+        "INFO" | "DEBUG" | "WARN" | "WARNING" | "ERROR" | "FATAL" | "Traceback"
+    ) || matches!(first, "main:" | "make:");
     let link = first.contains("://");
     (identifier && !link && !first.contains('*'))
         || (stamped && !link && matches!(bytes[0], b'0'..=b'9' | b'[' | b't'))

@@ -119,6 +119,10 @@ pub struct Context {
     pub with: Texts,
     /// The sentence must hold none of these.
     pub unless: Texts,
+    /// One of these must end just before the match.
+    pub just_after: Texts,
+    /// One of these must start just after the match.
+    pub just_before: Texts,
     /// None of these may end just before the match.
     pub not_after: Texts,
     /// None of these may start just after the match.
@@ -159,6 +163,9 @@ pub struct Lexicon {
     /// Zones that are read only if the others give nothing.
     #[serde(default)]
     pub else_in: Vec<Zone>,
+    /// In those zones, the line must hold one of these.
+    #[serde(default)]
+    pub else_with: Texts,
     /// Whether the author's comments are read if the opening post gives nothing.
     #[serde(default)]
     pub else_comments: bool,
@@ -189,13 +196,15 @@ pub enum Case {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Group {
-    /// Values that are their own pattern.
-    pub names: Vec<String>,
+    /// Patterns whose value is the match, spelled as the pattern spells it.
+    pub names: Texts,
     /// Each value, in which `$1` is the first variable part of its pattern, with its patterns.
     pub values: BTreeMap<String, Texts>,
     pub details: BTreeMap<String, Value>,
     /// Makes the value a number, multiplied by this.
     pub scale: Option<f64>,
+    /// A number below this is not a value.
+    pub least: Option<f64>,
     /// Whether these values count only when no other group gives one.
     pub weak: bool,
     /// Of an issue's facts, only those of the highest rank stand for it in runs.
@@ -276,6 +285,12 @@ impl Filter {
 impl Criterion {
     pub fn default_reason(&self) -> String {
         (self.otherwise.clone()).unwrap_or_else(|| format!("not-{}", self.name))
+    }
+}
+
+impl fmt::Display for Zone {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
     }
 }
 

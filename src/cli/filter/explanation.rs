@@ -1,0 +1,187 @@
+//! `explain` for a person.
+
+use std::fmt::{Display, Formatter, Result};
+
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+use serde_json::Value;
+
+use crate::domain::assessment::Run;
+use crate::domain::issue::Place;
+use crate::progress::printable;
+use crate::stages::explain::{Explanation, FactResult, Quote, RuleResult};
+use crate::text::structure;
+
+const STRONG: Style = Style::new().bold();
+const FAINT: Style = Style::new().dimmed();
+const MATCH: Style = AnsiColor::Yellow.on_default().bold();
+
+/// How many of the queries that hit are named.
+const QUERIES_SHOWN: usize = 5;
+
+pub struct Page<'a> {
+    pub found: &'a Explanation,
+    pub with_text: bool,
+}
+
+impl Display for Page<'_> {
+    fn fmt(&self, f: &mut Formatter) -> Result {
+        let found = self.found;
+        writeln!(
+            f,
+            "{STRONG}{}{STRONG:#}\n{}\n",
+            printable(&found.title),
+            printable(&found.url)
+        )?;
+        match &found.drop_reason {
+            Some(reason) => {
+                let (name, description) = (printable(&reason.name), printable(&reason.description));
+                writeln!(f, "{STRONG}Dropped as {name}{STRONG:#}: {description}")?;
+            }
+            None => writeln!(f, "{STRONG}Kept{STRONG:#}")?,
+        }
+        let named = found.grid_queries.iter().take(QUERIES_SHOWN).join(", ");
+        match found.grid_queries.len() {
+            0 => writeln!(f, "Grid: no query hits it")?,
+            ..=QUERIES_SHOWN => writeln!(f, "Grid: hit by {}", printable(&named))?,
+            all => writeln!(
+                f,
+                "Grid: hit by {} and {} more",
+                printable(&named),
+                all - QUERIES_SHOWN
+            )?,
+        }
+        for (name, result) in &found.criteria {
+            let met = if result.passed { "met" } else { "not met" };
+            let (score, threshold) = (result.score, result.threshold);
+            writeln!(
+                f,
+                "\n{STRONG}{name}: {met}{STRONG:#} (score {score}, threshold {threshold})"
+            )?;
+            write_rules(f, &result.evidence)?;
+        }
+        for (name, class) in &found.classes {
+            writeln!(f, "\n{STRONG}{name}: {}{STRONG:#}", printable(&class.value))?;
+            write_rules(f, &class.evidence)?;
+        }
+        self.write_facts(f)?;
+        if self.with_text {
+            self.write_text(f)?;
+        }
+        Ok(())
+    }
+}
+
+impl Page<'_> {
+    fn write_facts(&self, f: &mut Formatter) -> Result {
+        let found = self.found;
+        for (name, facts) in found.facts.iter().filter(|(_, facts)| !facts.is_empty()) {
+            writeln!(f, "\n{STRONG}{name}{STRONG:#}")?;
+            for fact in facts {
+                writeln!(f, "  {}", printable(&with_details(fact)))?;
+                write_quotes(f, fact.quotes.iter().take(1))?;
+            }
+        }
+        if !found.metrics.is_empty() {
+            writeln!(f, "\n{STRONG}metrics{STRONG:#}")?;
+        }
+        for metric in &found.metrics {
+            writeln!(f, "  {} = {}", metric.kind, metric.value)?;
+            write_quotes(f, &metric.quotes)?;
+        }
+        if !found.runs.is_empty() {
+            writeln!(f, "\n{STRONG}runs{STRONG:#}")?;
+        }
+        (found.runs.iter()).try_for_each(|run| writeln!(f, "  {}", printable(&self.run_line(run))))
+    }
+
+    fn run_line(&self, run: &Run) -> String {
+        let facts = run.facts.iter().map(|(lexicon, &index)| {
+            let facts = &self.found.facts[lexicon];
+            let fact = &facts[index];
+            let namesakes = facts.iter().filter(|other| other.value == fact.value);
+            if namesakes.count() > 1 {
+                with_details(fact)
+            } else {
+                fact.value.clone()
+            }
+        });
+        let metrics = run.metrics.iter().map(|&index| &self.found.metrics[index]);
+        let metrics = metrics.map(|metric| format!("{} = {}", metric.kind, metric.value));
+        let parts = [
+            facts.format(" + ").to_string(),
+            metrics.format(", ").to_string(),
+        ];
+        parts.iter().filter(|part| !part.is_empty()).join(": ")
+    }
+
+    fn write_text(&self, f: &mut Formatter) -> Result {
+        let body = &self.found.issue.body;
+        let mut spans = self.found.spans();
+        spans.retain(|span| span.place == Place::Body);
+        let mut spans = spans.into_iter().peekable();
+        writeln!(f, "\n{STRONG}text{STRONG:#}")?;
+        for line in structure::lines(body) {
+            write!(f, "  {FAINT}{:<9}{FAINT:#}", line.zone.to_string())?;
+            let mut at = line.range.start;
+            while let Some(mut span) = spans.next_if(|span| span.start < line.range.end) {
+                while let Some(overlapping) = spans.next_if(|next| next.start < span.end) {
+                    span.end = span.end.max(overlapping.end);
+                }
+                let (before, marked) = (&body[at..span.start], &body[span.start..span.end]);
+                write!(
+                    f,
+                    "{}{MATCH}«{}»{MATCH:#}",
+                    printable(before),
+                    printable(marked)
+                )?;
+                at = span.end;
+            }
+            writeln!(f, "{}", printable(&body[at..line.range.end]))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_rules(f: &mut Formatter, rules: &[RuleResult]) -> Result {
+    if rules.is_empty() {
+        writeln!(f, "  no rule decides it")?;
+    }
+    for rule in rules {
+        let colon = if rule.description.is_empty() {
+            ""
+        } else {
+            ": "
+        };
+        let (name, description) = (printable(&rule.rule), printable(&rule.description));
+        writeln!(
+            f,
+            "  {:+} {name}{FAINT}{colon}{description}{FAINT:#}",
+            rule.weight
+        )?;
+        write_quotes(f, &rule.quotes)?;
+    }
+    Ok(())
+}
+
+fn write_quotes<'a>(f: &mut Formatter, quotes: impl IntoIterator<Item = &'a Quote>) -> Result {
+    quotes.into_iter().try_for_each(|Quote { snippet, .. }| {
+        let (before, text, after) = (&snippet.before, &snippet.text, &snippet.after);
+        writeln!(
+            f,
+            "      {FAINT}{}:{FAINT:#} {before}{MATCH}«{text}»{MATCH:#}{after}",
+            snippet.place
+        )
+    })
+}
+
+fn with_details(fact: &FactResult) -> String {
+    let details = fact.details.iter().map(|(name, value)| match value {
+        Value::String(text) => format!("{name} {text}"),
+        other => format!("{name} {other}"),
+    });
+    match details.format(", ").to_string() {
+        details if details.is_empty() => fact.value.clone(),
+        details => format!("{} ({details})", fact.value),
+    }
+}

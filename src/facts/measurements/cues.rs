@@ -1,0 +1,295 @@
+//! The units, and the words that say what a number measures, in the pattern language.
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::{DECODE, FIRST_TOKEN, LATENCY, LOAD, PREFILL};
+use crate::text::document::{Document, Phrase};
+use crate::text::pattern::{Compiler, Pattern};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unit {
+    /// Tokens per second.
+    Rate,
+    SecondsPerToken,
+    Seconds,
+    Mebibytes,
+    Watts,
+    Celsius,
+    Fahrenheit,
+    Percent,
+}
+
+macro_rules! token {
+    () => {
+        "(t|tk|tks|tkn|tok|toks|token|tokens|word|words|[个] (字|词))"
+    };
+}
+
+/// Each way to write a unit, with what one of it is in the unit that it converts to.
+const UNITS: [(&str, Unit, f64); 19] = [
+    (
+        concat!(
+            "[个] ",
+            token!(),
+            " (/|per|a|each|every|每) (s|sec|secs|second|seconds|秒) | tps | tok s | tokens s",
+            " | tokens sec | tokps | tks"
+        ),
+        Unit::Rate,
+        1.0,
+    ),
+    (
+        concat!(token!(), " (/|per|a|每) (min|minute|分钟)"),
+        Unit::Rate,
+        1.0 / 60.0,
+    ),
+    (
+        concat!(
+            "(ms|msec|milliseconds|毫秒) (/|per|a|each|for each|每) ",
+            token!()
+        ),
+        Unit::SecondsPerToken,
+        1e-3,
+    ),
+    (
+        concat!(
+            "(s|sec|secs|second|seconds|秒) [才] [出] (/|per|a|each|for (each|one|a|every) [single]|每|一) [个] ",
+            token!()
+        ),
+        Unit::SecondsPerToken,
+        1.0,
+    ),
+    (
+        concat!(
+            "(min|mins|minute|minutes) (/|per|a|for (each|one|a|every) [single]) ",
+            token!()
+        ),
+        Unit::SecondsPerToken,
+        60.0,
+    ),
+    ("ms | msec | millisecond* | 毫秒", Unit::Seconds, 1e-3),
+    (
+        "s | sec | secs | second | seconds | [多] 秒 [钟]",
+        Unit::Seconds,
+        1.0,
+    ),
+    (
+        "min | mins | minute | minutes | [多] 分钟",
+        Unit::Seconds,
+        60.0,
+    ),
+    (
+        "hr | hrs | hour | hours | [个] [多] 小时",
+        Unit::Seconds,
+        3600.0,
+    ),
+    ("byte | bytes", Unit::Mebibytes, 1.0 / 1_048_576.0),
+    ("kb | kib", Unit::Mebibytes, 1.0 / 1024.0),
+    (
+        "mb | mib | mo | megs | megabyte* | 兆",
+        Unit::Mebibytes,
+        1.0,
+    ),
+    (
+        "[个] [多] (gb | gbs | gib | g | go | gig | gigs | gigabyte*)",
+        Unit::Mebibytes,
+        1024.0,
+    ),
+    ("tb | tib | terabyte*", Unit::Mebibytes, 1_048_576.0),
+    ("w | watt | watts | 瓦", Unit::Watts, 1.0),
+    ("mw | milliwatt*", Unit::Watts, 1e-3),
+    (
+        "[°|º] c | ℃ | ° | (deg|degree|degrees) [c|celsius] | celsius | [多] [摄氏] 度",
+        Unit::Celsius,
+        1.0,
+    ),
+    (
+        "(°|º|deg|degrees) (f|fahrenheit) | fahrenheit",
+        Unit::Fahrenheit,
+        1.0,
+    ),
+    ("% | percent | per cent", Unit::Percent, 1.0),
+];
+
+pub const NUMBER_WORDS: [(&str, f64); 14] = [
+    ("a", 1.0),
+    ("an", 1.0),
+    ("one", 1.0),
+    ("two", 2.0),
+    ("three", 3.0),
+    ("four", 4.0),
+    ("five", 5.0),
+    ("six", 6.0),
+    ("eight", 8.0),
+    ("ten", 10.0),
+    ("fifteen", 15.0),
+    ("twenty", 20.0),
+    ("thirty", 30.0),
+    ("forty", 40.0),
+];
+
+/// What may stand between a number and its unit.
+const SPREAD: &str = "[+|ish|or so|(±|+ /) #] [full|whole|extra|more]";
+
+pub const ALLOCATION: &str =
+    "(needed | size | allocate | allocating | requested | allocation of) #";
+
+pub fn quantity() -> String {
+    let units = UNITS.iter().map(|(text, ..)| text).join(" | ");
+    let words = NUMBER_WORDS.iter().map(|(word, _)| word).join("|");
+    let spoken = concat!(
+        "minute | minutes | seconds | hour | hours | ",
+        token!(),
+        " (per|a|/) (s|sec|second|minute)"
+    );
+    format!(
+        "# {SPREAD} ({units}) | # m # s | # m (memory peak) | ({words}) [full|whole] ({spoken})"
+    )
+}
+
+pub fn labelled() -> String {
+    let rate = UNITS[0].0;
+    format!(
+        "({rate}) [is|was|of|at|(drops|dropped|falls|fell) to] [about|around|only|just] #\n\
+         (ttft | tpot | itl | latency | load [time] | first token) (s|ms|sec|seconds) #\n\
+         (speed | rate) [of|is|was] # / s"
+    )
+}
+
+macro_rules! cues {
+    ($($(#[$doc:meta])* $name:ident = $text:expr;)*) => {
+        pub struct Cues {
+            units: Vec<Pattern>,
+            pub spread: Pattern,
+            $($(#[$doc])* pub $name: Pattern,)*
+        }
+
+        impl Cues {
+            pub fn new(compiler: &mut Compiler) -> Result<Self> {
+                Ok(Self {
+                    units: UNITS.iter().map(|(text, ..)| compiler.pattern(&[text])).try_collect()?,
+                    spread: compiler.pattern(&[SPREAD])?,
+                    $($name: compiler.pattern(&[$text])?,)*
+                })
+            }
+        }
+    };
+}
+
+cues! {
+    prefill = "prefill* | pre fill | pp | ppl speed | encode | encoding | ingest* | input (token|tokens|speed|throughput)
+        prompt (eval*|process*|speed|throughput|tok|tokens|tps|rate|ingest*|per|phase|reading) | ^ prompt # tokens
+        (process*|evaluat*|read*) [the|a|my] prompt* | (for|on) [the] prompt | 预填充 | 提示词处理";
+    decode = "decode | decoding | decodes | tg | generat* | gen | eval | predict* | output | tpot | itl | writes | 解码 | 生成";
+    /// Rates that are neither phase's.
+    other_rate = "sample | sampling | sampler | tokeniz* | detokeniz* | total (token|throughput) | pp # + tg | ^ s t / s";
+    /// What may stand between a number and a cue that follows it.
+    link = "[for|in|on|during|of|at|to|when|while|until|till|before|just to] [the|a|its|it|I] [see|get] [the] [token|text|model]";
+    first_token = "ttft | (first|1st) [output] (token|word|character|output|chunk) | prompt (eval*|process*) | prefill*
+        (before|until|till) ..4 (start*|begin*|appear*|anything) | to (start|begin) (respond*|answer*|generat*|reply*|stream*|writ*)
+        首 (token|字|词|个) | 第一个 (token|字)";
+    load = "load | loads | loading | loaded | reload* | startup | start up | cold start | init | initiali* | warmup | warm up | 加载 | 初始化 | 启动";
+    reply = "respon* | repl* | answer* | latency | inference | generat* | request | requests | query | question | prompt
+        completion | output | result | message | total | summar* | 回答 | 回复 | 响应 | 推理 | 延迟 | 生成";
+    spends = "take | takes | took | taking | wait* | need* | spend* | spent | cost* | lasts | requir* | delay* | latency | ttft
+        time | finish* | complet* | slow* | (respon*|repl*|answer*|load*|result*|token|word) ..6 (in|after) | 耗时 | 需要 | 要 | 等 | 花 | 延迟 | 才";
+    not_a_wait_before = "(every | within | timeout [of|is|to] | first | last | past | per | for the first | sleep*) [about|around|roughly]
+        half | twice | once";
+    not_a_wait_after = "ago | later | of (audio|video|speech|use|usage|chat*|idle*|inactivity|continuous|sustained) | timeout | audio | video | clip | interval | in $ | old";
+    /// A time that has passed, unless a reply comes at its end.
+    elapsed = "(after | for | over | in) [about|around|roughly|some|only|just|more than|less than|like|something like|almost|nearly|approx]";
+    arrives = "wait* | (respon*|repl*|answer*|result*|token|word|output) ..2 (come*|coming|came|arriv*|appear*|in|after|back)
+        (respon*|repl*|answer*|load*|finish*|complet*|done|generat*) ..4 in | (take|takes|took|taking|need*) over | (hang*|freez*|sits|sat|pause*|stall*|block*) for";
+    log_load = "load (time|duration) | (model|weights) (loaded|loading|load) [time|in|took] | loaded in | (first|steady) init time | init time";
+    log_first_token = "ttft | time to first token | first token (latency|time)";
+    log_latency = "total (time|duration) | ^ total | (generated|completed|finished generating) in | generate time | inference time
+        (e2e|end to end|request|avg|average|total) latency | ^ latency | ^ duration | response time";
+    tokens_in = concat!("(a|one|1|each|every|per) [single] ", token!(), " (every|in|per|/|each|takes|needs|took) [about|around|roughly]");
+    leads_number = "[speed|rate|time|is|was|of|at] [is|was] [about|around|only] #";
+    to_first_token = "to first token";
+    same_as_rate = ", # tokens per second";
+    claimed_after = "(as|that|which|you) ..3 (promis*|advertis*|claim*|report*) | (in|from) [the|your] (readme|paper|docs|blog|table|guide)";
+    about_memory = "alloc* | malloc | mem* | buffer | mmap | mlock";
+    held_after = "[is] (free|allocated|reserved|total|available|in use|already) | memory in use";
+    counted = "# tokens in # s";
+    /// A figure that someone else gave or that the author hoped for.
+    claimed = "promis* | advertis* | claim* | readme | guide | paper | blog | docs | documentation | expect* | should | supposed
+        figured | hope* | hoping | would | ideally | theoretical* | spec sheet | announce* | official* | 官方 | 预期 | 文档 | 宣称";
+    /// A turn back to what the author saw.
+    observed = "but | only | get | got | getting | see | seeing | instead | mine | actual* | however | yet | while | 实际 | 但 | 只";
+    range = "to | vs | versus | or | and | down to | up to | 到 | 至";
+    uses = "use | uses | used | usage | consum* | take | takes | took | taken | taking | eat | eats | eating | eaten | ate | occup* | alloc* | grow* | grew
+        climb* | jump* | rise | rises | rising | rose | reach* | peak* | spik* | balloon* | swell* | leak* | rss | resident | footprint | pss | need* | requir* | want*
+        shows | showing | reports | hit | hits | goes | went | increas* | larger | bigger | extra | additional | steady | stays | sits | holds | held | keeps
+        fill* | swallow* | creep* | gain* | adds | loses | ends up | using (about|around|over|only|up|almost|nearly|more|less) | (is|was|it) using | has it at | killed at | wired
+        占 | 涨 | 增 | 消耗 | 用了 | 用到 | 需要 | 达到 | 飙 | 申请 | 吃";
+    uses_directly = "(uses | used | consum* | takes | took | taking | eats | eating | ate | occup* | alloc* | leak* | needs | requires | (is|was|it|only) using | 占用 | 占 | 消耗) \
+        [up] [a total of|an extra|an additional|another|了|约] [about|around|over|only|just|almost|nearly|roughly|more than|less than|up to|like|approx*]";
+    used_after = "[of] [cpu|gpu|system] [ram|vram|memory] [is|are|was|gets|being|permanently] (used|taken|leaked|allocated|consumed|resident|rss|in use|wired|larger|more|higher|went)";
+    /// An amount follows these; a capacity follows a device's name.
+    amount_before = "to | at | by | from | about | around | over | only | just | almost | nearly | roughly | approx* | than | plus | another | and | vs | of | is | was | like | past | above
+        usage | use | memory | ram | vram | rss | footprint | peak | shows | showing | reports | reach* | hit | hits | need* | requir* | want* | adds | gains | holds | keeps | using | take | instead | extra | additional | 到 | 了 | 约 | 要 | 是";
+    capacity_before = "(have|has|had|with|my|a|an|the|out of|on|total [of]|limit [is|of]|capacity [is|of]|gpu of|# (gb|g|gib|mb) of) [only|just|about|around] | ^ (ram|vram|memory) | , (ram|vram|memory)";
+    file_size = "(file|model|download|weights|disk|storage|apk|gguf) [size] (is|of|was|are|size) [only|about|around|just|from] | size from | size from # to";
+    capacity_after = "[of] [ram|vram|memory] (free|available|total|installed|left|limit|cap) | / s | ps | free
+        [ram|vram|memory|unified memory] (card|cards|gpu|gpus|machine|model|models|file|files|phone|phones|laptop|device|devices|board|variant|version|mac|macbook|system $|server|box|pi|jetson|iphone|download|gguf|ssd)
+        [of] [my|the] (disk|storage|space|ddr|lpddr|gddr|unified) | 的 (手机|板|模型|显卡|设备) | 版";
+    failure = "fail* | cannot | can't | unable | could not | couldn't | not enough | insufficient | out of memory | oom | exceed* | greater than
+        tried to | attempt* to | requires estimated | bad alloc | requires more";
+    requested = "(alloc* | malloc | needed | size | requested | requires | buffer) ..5";
+    not_requested = "(available | limit | maximum ..4 | capacity | free | total | has | allocated | reserved | already) [is|of]";
+    log_memory = "(peak (memory|rss|ram|mem) [usage] | (max*|peak) resident set size | [physical] footprint [peak] | model that requires | memory usage | rss | total pss)";
+    not_drawn = "psu | supply | charger | adapter | tdp | mode | limit | limited | cap | capped | rated | brick | 电源";
+    battery = "battery | charge | drain* | discharg* | 电量 | 电池 | 掉电 | 耗电";
+    not_battery = "cpu | gpu | npu | faster | slower | usage | load | utili* | brightness | more | less | of the time";
+    falls_to = "([down] to | 掉到 | 降到 | 到) # [%|percent]";
+    memory_label = "memory | mem | ram | vram | rss | footprint | peak | 内存 | 显存";
+    per_token_label = "tpot | itl | per token | / (tok|token)";
+    latency_label = "latency | total | e2e | duration | response | ^ time | inference time | 耗时 | 延迟";
+    bench_test = "(pp|tg) #";
+}
+
+impl Cues {
+    /// The unit that starts just after `phrase`: its kind, its scale and its words.
+    pub fn unit_after(&self, document: &Document, phrase: Phrase) -> Option<(Unit, f64, Phrase)> {
+        let found = self.units.iter().zip(UNITS).rev();
+        let found = found.filter_map(|(&pattern, (_, unit, scale))| {
+            Some((unit, scale, document.after(pattern, phrase)?))
+        });
+        found.max_by_key(|(.., words)| words.end)
+    }
+
+    /// The longest unit anywhere in a label, and of two as long the last.
+    pub fn unit_in(&self, document: &Document, label: Phrase) -> Option<(Unit, f64)> {
+        let found = label
+            .range()
+            .filter_map(|at| self.unit_after(document, Phrase { end: at, ..label }));
+        let (unit, scale, _) = found.max_by_key(|(.., words)| words.range().len())?;
+        Some((unit, scale))
+    }
+
+    /// The phases of a rate; `None` stands for a rate that is no cost.
+    pub fn phases(&self) -> [(Pattern, Option<&'static str>); 3] {
+        [
+            (self.other_rate, None),
+            (self.prefill, Some(PREFILL)),
+            (self.decode, Some(DECODE)),
+        ]
+    }
+
+    pub fn waits(&self) -> [(Pattern, &'static str); 3] {
+        [
+            (self.first_token, FIRST_TOKEN),
+            (self.load, LOAD),
+            (self.reply, LATENCY),
+        ]
+    }
+
+    pub fn logged_waits(&self) -> [(Pattern, &'static str); 3] {
+        [
+            (self.log_first_token, FIRST_TOKEN),
+            (self.log_load, LOAD),
+            (self.log_latency, LATENCY),
+        ]
+    }
+}

@@ -1,0 +1,155 @@
+//! Reads the measured costs of LLM inference, each in its kind's unit.
+
+mod cues;
+mod inline;
+mod tables;
+
+use anyhow::Result;
+
+use crate::domain::assessment::Metric;
+use crate::domain::protocol::filter::Zone;
+use crate::text::document::{Document, Phrase};
+use crate::text::pattern::{Compiler, SearchId};
+use cues::Cues;
+
+/// A server's log can print a rate for every second; an issue gives this many at most.
+const MOST_READINGS: usize = 200;
+
+pub const KINDS: [&str; 9] = [
+    DECODE,
+    PREFILL,
+    FIRST_TOKEN,
+    LOAD,
+    LATENCY,
+    MEMORY,
+    POWER,
+    TEMPERATURE,
+    BATTERY,
+];
+const DECODE: &str = "decode_tps";
+const PREFILL: &str = "prefill_tps";
+const FIRST_TOKEN: &str = "ttft_s";
+const LOAD: &str = "load_s";
+const LATENCY: &str = "latency_s";
+const MEMORY: &str = "memory_mib";
+const POWER: &str = "power_w";
+const TEMPERATURE: &str = "temperature_c";
+const BATTERY: &str = "battery_pct";
+
+pub struct MeasurementReader {
+    cues: Cues,
+    /// A number and then its unit.
+    quantities: SearchId,
+    /// A label that holds the unit, and then a number.
+    labelled: SearchId,
+    /// The size of a failed allocation, in bytes and with no unit.
+    allocations: SearchId,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    pub kind: &'static str,
+    pub value: f64,
+    pub phrase: Phrase,
+    /// The header of the table's column that holds it.
+    pub column: Option<Phrase>,
+}
+
+impl MeasurementReader {
+    pub fn new(compiler: &mut Compiler) -> Result<Self> {
+        let zones = [Zone::Title, Zone::Prose, Zone::Log, Zone::Table];
+        let mut search = |text: &str, zones: &[Zone]| {
+            let pattern = compiler.pattern(&[text])?;
+            compiler.search(pattern, zones)
+        };
+        Ok(Self {
+            quantities: search(&cues::quantity(), &zones)?,
+            labelled: search(&cues::labelled(), &zones[..3])?,
+            allocations: search(cues::ALLOCATION, &zones[..3])?,
+            cues: Cues::new(compiler)?,
+        })
+    }
+
+    /// The readings in the order of the text.
+    pub fn read(&self, document: &Document) -> Vec<Reading> {
+        let mut readings = Vec::new();
+        let inline = inline::Reader {
+            document,
+            cues: &self.cues,
+        };
+        let mut taken = (0, 0);
+        for phrase in document.hits_of(self.quantities) {
+            if (phrase.sentence, phrase.start) >= taken && readings.len() < MOST_READINGS {
+                taken = (phrase.sentence, inline.quantity(phrase, &mut readings));
+            }
+        }
+        let labelled = document
+            .hits_of(self.labelled)
+            .filter_map(|phrase| inline.labelled(phrase));
+        readings.extend(labelled.take(MOST_READINGS));
+        let failed = document
+            .hits_of(self.allocations)
+            .filter_map(|phrase| inline.allocation(phrase));
+        readings.extend(failed.take(MOST_READINGS));
+        tables::read(document, &self.cues, &mut readings);
+        readings.retain(|reading| is_plausible(reading.kind, reading.value));
+        readings.sort_by_key(|reading| (reading.phrase.sentence, reading.phrase.start));
+        readings.dedup_by_key(|reading| (reading.phrase.sentence, reading.phrase.start));
+        readings.truncate(MOST_READINGS);
+        without_repeats(document, &readings)
+    }
+}
+
+impl Reading {
+    fn new(kind: &'static str, value: f64, phrase: Phrase) -> Self {
+        Self {
+            kind,
+            value: super::rounded(value),
+            phrase,
+            column: None,
+        }
+    }
+
+    pub fn into_metric(self, document: &Document) -> Metric {
+        Metric {
+            kind: self.kind.to_owned(),
+            value: self.value,
+            span: document.span(self.phrase),
+        }
+    }
+}
+
+fn is_plausible(kind: &str, value: f64) -> bool {
+    let range = match kind {
+        TEMPERATURE => 25.0..130.0,
+        BATTERY => 0.01..100.5,
+        POWER => 0.001..20e3,
+        MEMORY => 0.5..1e9,
+        _ => 1e-6..1e7,
+    };
+    range.contains(&value)
+}
+
+/// A title repeats the body, prose quotes its log, and an engine prints a failed allocation once
+/// in bytes and once in MiB. Two rows, lines or clauses of one zone are two measurements.
+fn without_repeats(document: &Document, readings: &[Reading]) -> Vec<Reading> {
+    let mut kept: Vec<Reading> = Vec::new();
+    for &reading in readings {
+        let zone = document.zone(reading.phrase);
+        let repeated = |earlier: &Reading| {
+            earlier.kind == reading.kind
+                && (earlier.value - reading.value).abs() <= 0.001 * reading.value
+                && (document.zone(earlier.phrase) != zone
+                    || (reading.kind == MEMORY && zone == Zone::Log))
+        };
+        match kept.iter().position(repeated) {
+            Some(index) if document.zone(kept[index].phrase) == Zone::Title => {
+                kept.remove(index);
+                kept.push(reading);
+            }
+            Some(_) => {}
+            None => kept.push(reading),
+        }
+    }
+    kept
+}

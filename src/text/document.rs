@@ -1,0 +1,288 @@
+//! An issue's texts as sentences of tokens, with the matches of every search.
+
+use std::ops::Range;
+
+use super::pattern::{Pattern, Phrasebook, SearchId};
+use super::structure;
+use super::tokens::{Kind, Token, number_value, tokenize};
+use crate::domain::issue::{Issue, Place, Span};
+use crate::domain::protocol::filter::Zone;
+
+/// A longer sentence is cut, so that looking around a match takes bounded time.
+const LONGEST_SENTENCE: usize = 200;
+
+pub struct Document<'a> {
+    pub book: &'a Phrasebook,
+    pub sentences: Vec<Sentence<'a>>,
+    tokens: Vec<Token>,
+    /// By search, then in reading order.
+    hits: Vec<(SearchId, Phrase)>,
+}
+
+/// A sentence of prose, or a line of any other zone.
+pub struct Sentence<'a> {
+    pub zone: Zone,
+    place: Place,
+    /// The whole text of the place.
+    text: &'a str,
+    tokens: Range<usize>,
+    /// The nearest heading above.
+    pub heading: Option<usize>,
+}
+
+/// Tokens in a row, counted within their sentence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Phrase {
+    pub sentence: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+impl<'a> Document<'a> {
+    /// The title and the body, and the prose of the comments if a search reads that.
+    pub fn of_issue(book: &'a Phrasebook, issue: &'a Issue) -> Self {
+        let mut document = Self::empty(book, issue.body.len());
+        let title = &issue.head.title;
+        document.add_line(Place::Title, title, 0..title.len(), Zone::Title, None);
+        document.add_text(Place::Body, &issue.body, Some);
+        if book.reads(Zone::Comment) {
+            for (place, text) in issue.texts().skip(2) {
+                document.add_text(place, text, |zone| {
+                    (zone == Zone::Prose).then_some(Zone::Comment)
+                });
+            }
+        }
+        document.scanned()
+    }
+
+    /// What the issue's author added in comments, zoned as an opening post is.
+    pub fn of_follow_ups(book: &'a Phrasebook, issue: &'a Issue) -> Self {
+        let mut document = Self::empty(book, 0);
+        for ((place, text), comment) in issue.texts().skip(2).zip(&issue.comments) {
+            if comment.author.is_some() && comment.author == issue.head.author {
+                document.add_text(place, text, Some);
+            }
+        }
+        document.scanned()
+    }
+
+    pub fn hits(&self, searches: Range<SearchId>) -> &[(SearchId, Phrase)] {
+        let before = |bound| self.hits.partition_point(|&(search, _)| search < bound);
+        &self.hits[before(searches.start)..before(searches.end)]
+    }
+
+    pub fn hits_of(&self, search: SearchId) -> impl Iterator<Item = Phrase> {
+        self.hits(search..search + 1)
+            .iter()
+            .map(|&(_, phrase)| phrase)
+    }
+
+    pub fn tokens(&self, sentence: usize) -> &[Token] {
+        &self.tokens[self.sentences[sentence].tokens.clone()]
+    }
+
+    pub fn zone(&self, phrase: Phrase) -> Zone {
+        self.sentences[phrase.sentence].zone
+    }
+
+    pub fn whole(&self, sentence: usize) -> Phrase {
+        let end = self.tokens(sentence).len();
+        Phrase {
+            sentence,
+            start: 0,
+            end,
+        }
+    }
+
+    /// The stretch between commas, or the table's cell, that holds the phrase.
+    pub fn clause(&self, phrase: Phrase) -> Phrase {
+        let tokens = self.tokens(phrase.sentence);
+        let open = |token: &&Token| token.kind != Kind::Break;
+        Phrase {
+            start: phrase.start - tokens[..phrase.start].iter().rev().take_while(open).count(),
+            end: phrase.end + tokens[phrase.end..].iter().take_while(open).count(),
+            ..phrase
+        }
+    }
+
+    pub fn span(&self, phrase: Phrase) -> Span {
+        let tokens = self.tokens(phrase.sentence);
+        Span {
+            place: self.sentences[phrase.sentence].place,
+            start: tokens[phrase.start].start as usize,
+            end: tokens[phrase.end - 1].end as usize,
+        }
+    }
+
+    pub fn text(&self, phrase: Phrase) -> &'a str {
+        let span = self.span(phrase);
+        &self.sentences[phrase.sentence].text[span.start..span.end]
+    }
+
+    /// The value of the token, if it is a number.
+    pub fn number(&self, sentence: usize, at: usize) -> Option<f64> {
+        let token = self.tokens(sentence).get(at)?;
+        let text = &self.sentences[sentence].text[token.range()];
+        (token.kind == Kind::Number).then(|| number_value(text))?
+    }
+
+    /// The matches of `pattern` that lie within `phrase`.
+    pub fn find(&self, pattern: Pattern, phrase: Phrase) -> impl Iterator<Item = Phrase> {
+        let tokens = &self.tokens(phrase.sentence)[phrase.range()];
+        self.book.matches(pattern, tokens).map(move |found| Phrase {
+            start: phrase.start + found.start,
+            end: phrase.start + found.end,
+            ..phrase
+        })
+    }
+
+    pub fn holds(&self, pattern: Pattern, phrase: Phrase) -> bool {
+        self.find(pattern, phrase).next().is_some()
+    }
+
+    /// The match of `pattern` that starts just after `phrase`.
+    pub fn after(&self, pattern: Pattern, phrase: Phrase) -> Option<Phrase> {
+        let end = self
+            .book
+            .longest(pattern, self.tokens(phrase.sentence), phrase.end)?;
+        Some(Phrase {
+            start: phrase.end,
+            end,
+            ..phrase
+        })
+    }
+
+    /// As [`Self::after`], but the shortest match.
+    pub fn nearest_after(&self, pattern: Pattern, phrase: Phrase) -> Option<Phrase> {
+        let end = self
+            .book
+            .ends(pattern, self.tokens(phrase.sentence), phrase.end)
+            .last()?;
+        Some(Phrase {
+            start: phrase.end,
+            end,
+            ..phrase
+        })
+    }
+
+    /// The match of `pattern` that ends just before `phrase`.
+    pub fn before(&self, pattern: Pattern, phrase: Phrase) -> Option<Phrase> {
+        let start = self
+            .book
+            .start_before(pattern, self.tokens(phrase.sentence), phrase.start)?;
+        Some(Phrase {
+            start,
+            end: phrase.start,
+            ..phrase
+        })
+    }
+
+    /// See [`Phrasebook::spell`].
+    pub fn spell(&self, pattern: Pattern, phrase: Phrase) -> Vec<String> {
+        let (text, tokens) = (
+            self.sentences[phrase.sentence].text,
+            self.tokens(phrase.sentence),
+        );
+        self.book.spell(pattern, text, tokens, phrase.range())
+    }
+
+    fn empty(book: &'a Phrasebook, bytes: usize) -> Self {
+        Self {
+            book,
+            sentences: Vec::with_capacity(bytes / 48),
+            tokens: Vec::with_capacity(bytes / 4),
+            hits: Vec::new(),
+        }
+    }
+
+    fn add_text(&mut self, place: Place, text: &'a str, keep: impl Fn(Zone) -> Option<Zone>) {
+        let mut heading = None;
+        for line in structure::lines(text) {
+            let Some(zone) = keep(line.zone) else {
+                continue;
+            };
+            if zone == Zone::Heading || self.book.reads(zone) {
+                let next = self.sentences.len();
+                self.add_line(place, text, line.range, zone, heading);
+                if zone == Zone::Heading && next < self.sentences.len() {
+                    heading = Some(next);
+                }
+            }
+        }
+    }
+
+    fn add_line(
+        &mut self,
+        place: Place,
+        text: &'a str,
+        range: Range<usize>,
+        zone: Zone,
+        heading: Option<usize>,
+    ) {
+        let mut start = self.tokens.len();
+        tokenize(text, range, &self.book.vocabulary, &mut self.tokens);
+        let spoken = matches!(zone, Zone::Prose | Zone::Quote | Zone::Comment);
+        while start < self.tokens.len() {
+            let limit = self.tokens.len().min(start + LONGEST_SENTENCE);
+            let stop = spoken.then(|| {
+                (start + 1..limit)
+                    .find(|&at| ends_sentence(text, &self.tokens[at - 1], &self.tokens[at]))
+            });
+            let end = stop.flatten().unwrap_or(limit);
+            self.sentences.push(Sentence {
+                zone,
+                place,
+                text,
+                tokens: start..end,
+                heading,
+            });
+            start = end;
+        }
+    }
+
+    fn scanned(mut self) -> Self {
+        for (index, sentence) in self.sentences.iter().enumerate() {
+            let tokens = &self.tokens[sentence.tokens.clone()];
+            self.book
+                .scan(sentence.zone, tokens, |search, Range { start, end }| {
+                    self.hits.push((
+                        search,
+                        Phrase {
+                            sentence: index,
+                            start,
+                            end,
+                        },
+                    ));
+                });
+        }
+        self.hits.sort_by_key(|&(search, _)| search);
+        self
+    }
+}
+
+impl Phrase {
+    pub fn range(self) -> Range<usize> {
+        self.start..self.end
+    }
+
+    pub fn contains(self, other: Self) -> bool {
+        self.sentence == other.sentence && self.start <= other.start && other.end <= self.end
+    }
+}
+
+fn ends_sentence(text: &str, last: &Token, next: &Token) -> bool {
+    let between = &text[last.end as usize..next.start as usize];
+    let word = &text[last.range()];
+    if word == "?" || word == "？" {
+        return !text[next.range()].starts_with(['?', '？']);
+    }
+    if between.len() < 2 {
+        return false;
+    }
+    let abbreviation = matches!(
+        word,
+        "g" | "e" | "vs" | "approx" | "ca" | "etc" | "avg" | "max"
+    );
+    let stop = between.contains(['.', '!']) && between.contains(' ') && !between.ends_with('.');
+    (stop && !abbreviation) || between.contains(['。', '！'])
+}

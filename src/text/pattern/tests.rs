@@ -1,0 +1,80 @@
+use super::*;
+use crate::text::tokens::tokenize;
+
+fn lists() -> BTreeMap<String, Texts> {
+    BTreeMap::from([(
+        "memory".to_owned(),
+        Texts(vec!["memory | ram\n内存".to_owned()]),
+    )])
+}
+
+/// The first match as the pattern spells it, and its variable parts.
+fn first(pattern: &str, text: &str) -> Option<Vec<String>> {
+    let lists = lists();
+    let mut compiler = Compiler::new(&lists).unwrap();
+    let pattern = compiler.pattern(&[pattern]).unwrap();
+    let book = compiler.finish();
+    let mut tokens = Vec::new();
+    tokenize(text, 0..text.len(), &book.vocabulary, &mut tokens);
+    let found = book.matches(pattern, &tokens).next()?;
+    Some(book.spell(pattern, text, &tokens, found))
+}
+
+#[test]
+fn each_form_matches_what_the_manual_says() {
+    for (pattern, text, matches) in [
+        ("out of <memory>", "OUT_OF_MEMORY", true),
+        ("out of [the] <memory>", "out of the RAM", true),
+        ("ram", "program", false),
+        ("throttl*", "Throttled", true),
+        ("slow* down | slower than", "slower down", true),
+        ("memory ..2 grows", "memory use just grows", true),
+        ("memory ..2 grows", "memory use then just grows", false),
+        ("memory ..2 grows", "memory, cache grows", false),
+        ("^ how", "so how", false),
+        ("normal ? $", "is it normal？", true),
+        ("RTX #", "rtx3090", true),
+        ("A100", "a 100 ms delay", false),
+        ("A100", "8xA100", true),
+        ("A100", "commit 7fa100", false),
+        ("3090", "3090MB", false),
+        ("doesn't fit", "doesnt fit", true),
+        ("<memory> 不足", "手机内存不足了", true),
+        ("mémoire", "MÉMOIRE", true),
+    ] {
+        assert_eq!(
+            first(pattern, text).is_some(),
+            matches,
+            "{pattern} in {text}"
+        );
+    }
+}
+
+#[test]
+fn a_match_is_spelled_as_its_pattern_is() {
+    let spelled = first("Galaxy S# [Ultra|FE]", "my galaxy-s23ULTRA").unwrap();
+    assert_eq!(spelled, ["Galaxy S23 Ultra", "23", "Ultra"]);
+    assert_eq!(first("Q#_K[_M]", "q4-k-m").unwrap()[0], "Q4_K_M");
+}
+
+#[test]
+fn a_bad_pattern_is_refused_with_its_cause() {
+    let deep = format!("{}a{}", "(".repeat(99), ")".repeat(99));
+    for (pattern, cause) in [
+        ("(slow", "a `)` is missing"),
+        ("slow]", "`]` closes nothing"),
+        ("slow |", "an alternative is empty"),
+        ("<memroy>", "did you mean `memory`?"),
+        ("slow.*down", "`*` must follow"),
+        ("\\bslow", "not regular expressions"),
+        ("a ... b", "write a gap as `..3`"),
+        (&deep, "nest more than 16 deep"),
+    ] {
+        let lists = lists();
+        let error = Compiler::new(&lists)
+            .unwrap()
+            .pattern(&[pattern])
+            .unwrap_err();
+        assert!(format!("{error:#}").contains(cause), "{pattern}: {error:#}");
+    }
+}

@@ -1,0 +1,201 @@
+//! Cuts text into words, numbers and the few signs that carry meaning.
+//!
+//! Letters and digits part, so `RTX3090`, `rtx-3090` and `RTX 3090` give the same two tokens.
+
+use std::ops::Range;
+
+use super::vocabulary::{Symbol, UNKNOWN, Vocabulary};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Token {
+    pub start: u32,
+    pub end: u32,
+    pub symbol: Symbol,
+    pub kind: Kind,
+    pub joint: Joint,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    /// Digits, with any points and commas between them.
+    Number,
+    /// One of `/ % ? + ° ±`, or one character of a script that is written without spaces.
+    Sign,
+    /// A comma, a semicolon or a table's bar, which no gap in a pattern crosses.
+    Break,
+}
+
+/// What stands between a token and the one before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Joint {
+    /// Nothing, within a run of letters and digits. No match starts here.
+    Fused,
+    /// Punctuation at most.
+    Joined,
+    Spaced,
+}
+
+impl Token {
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+/// Appends the tokens of `text[range]`.
+pub fn tokenize(text: &str, range: Range<usize>, vocabulary: &Vocabulary, tokens: &mut Vec<Token>) {
+    let bytes = &text.as_bytes()[..range.end];
+    let (mut at, mut joint) = (range.start, Joint::Spaced);
+    while let Some(&byte) = bytes.get(at) {
+        let (kind, end) = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' => (Kind::Word, word_end(text, bytes, at)),
+            b'0'..=b'9' => (Kind::Number, number_end(bytes, at)),
+            b'/' | b'%' | b'?' | b'+' => (Kind::Sign, at + 1),
+            b',' | b';' | b'|' => (Kind::Break, at + 1),
+            b' ' | b'\t' => {
+                (at, joint) = (at + 1, Joint::Spaced);
+                continue;
+            }
+            0..0x80 => {
+                at += 1;
+                if joint == Joint::Fused {
+                    joint = Joint::Joined;
+                }
+                continue;
+            }
+            _ => {
+                let character = text[at..].chars().next().unwrap_or_default();
+                let end = at + character.len_utf8();
+                match character {
+                    '，' | '；' | '、' => (Kind::Break, end),
+                    '°' | '±' | '？' | '％' | '℃' => (Kind::Sign, end),
+                    _ if is_letter(character) => (Kind::Word, word_end(text, bytes, at)),
+                    _ if character.is_alphabetic() => (Kind::Sign, end),
+                    _ => {
+                        if character.is_whitespace() {
+                            joint = Joint::Spaced;
+                        } else if joint == Joint::Fused {
+                            joint = Joint::Joined;
+                        }
+                        at = end;
+                        continue;
+                    }
+                }
+            }
+        };
+        let alphanumeric = matches!(kind, Kind::Word | Kind::Number);
+        let times = joint == Joint::Fused && is_multiplier(bytes, at, end);
+        let end = if times { at + 1 } else { end };
+        if !alphanumeric && joint == Joint::Fused {
+            joint = Joint::Joined;
+        }
+        let symbol = match kind {
+            Kind::Break if byte == b'|' => UNKNOWN,
+            Kind::Break => vocabulary.symbol(",", kind),
+            _ => vocabulary.symbol(&text[at..end], kind),
+        };
+        tokens.push(Token {
+            start: at as u32,
+            end: end as u32,
+            symbol,
+            kind,
+            joint,
+        });
+        joint = if alphanumeric && !times {
+            Joint::Fused
+        } else {
+            Joint::Joined
+        };
+        at = end;
+    }
+}
+
+/// The value of a number as people type it: `17,000`, `2,6`, `1,234.5`. A version has none.
+pub fn number_value(number: &str) -> Option<f64> {
+    let thousands = !number.starts_with('0')
+        && (number.split(',').skip(1))
+            .all(|group| group.split('.').next().map(str::len) == Some(3));
+    let plain = number.replace(',', if thousands { "" } else { "." });
+    plain.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// Whether the word after a number is the `x` of `2x3090` or starts with that of `4xA100`.
+fn is_multiplier(bytes: &[u8], start: usize, end: usize) -> bool {
+    let hexadecimal = bytes[start - 1] == b'0' && !(start > 1 && bytes[start - 2].is_ascii_digit());
+    bytes[start] == b'x'
+        && !hexadecimal
+        && (end == start + 1 || bytes.get(end).is_some_and(u8::is_ascii_digit))
+}
+
+/// Whether the character belongs to a script that parts its words with spaces.
+fn is_letter(character: char) -> bool {
+    character.is_alphabetic() && !matches!(character, '\u{2100}'..'\u{AC00}' | '\u{F900}'..)
+}
+
+/// A word takes in the `'t` of a negation, so that `doesn't` and `doesnt` are one word.
+fn word_end(text: &str, bytes: &[u8], mut at: usize) -> usize {
+    loop {
+        while bytes.get(at).is_some_and(u8::is_ascii_alphabetic) {
+            at += 1;
+        }
+        match bytes[at..] {
+            [b'\'', b't', ..] if bytes[at - 1] == b'n' => at += 2,
+            [0xE2, 0x80, 0x99, b't', ..] if bytes[at - 1] == b'n' => at += 4,
+            [0x80..=0xFF, ..] => match text[at..].chars().next().filter(|&c| is_letter(c)) {
+                Some(letter) => at += letter.len_utf8(),
+                None => return at,
+            },
+            _ => return at,
+        }
+    }
+}
+
+fn number_end(bytes: &[u8], mut at: usize) -> usize {
+    loop {
+        match bytes[at..] {
+            [b'0'..=b'9', ..] => at += 1,
+            [b'.' | b',', b'0'..=b'9', ..] => at += 2,
+            _ => return at,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn words(text: &str) -> Vec<&str> {
+        let mut tokens = Vec::new();
+        tokenize(text, 0..text.len(), &Vocabulary::default(), &mut tokens);
+        tokens.iter().map(|token| &text[token.range()]).collect()
+    }
+
+    #[test]
+    fn letters_digits_and_ideographs_part() {
+        assert_eq!(
+            words("Llama-3.2_1b.Q4"),
+            ["Llama", "3.2", "1", "b", "Q", "4"]
+        );
+        assert_eq!(
+            words("4xA100, 5t/s"),
+            ["4", "x", "A", "100", ",", "5", "t", "/", "s"]
+        );
+        assert_eq!(
+            words("内存8G didn’t mémoire"),
+            ["内", "存", "8", "G", "didn’t", "mémoire"]
+        );
+    }
+
+    #[test]
+    fn numbers_are_read_with_either_separator() {
+        for (typed, value) in [
+            ("2,6", 2.6),
+            ("17,000", 17e3),
+            ("1,234.5", 1234.5),
+            ("0,125", 0.125),
+        ] {
+            assert_eq!(number_value(typed), Some(value));
+        }
+        assert_eq!(number_value("1.12.2"), None);
+    }
+}
