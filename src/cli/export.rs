@@ -10,7 +10,7 @@ use super::{Invocation, Outcome};
 use crate::formats::table::{Format, write_table};
 use crate::progress;
 use crate::stages::export::{self, Selection};
-use crate::stages::{cluster, filter};
+use crate::stages::{cluster, filter, labels};
 use crate::study::{Study, files};
 
 /// Write a table of the study to stdout or a file
@@ -18,7 +18,7 @@ use crate::study::{Study, files};
 pub struct Command {
     /// What to export
     what: What,
-    /// Which table of `answers`
+    /// Which table of `answers`, or which round of `labels`
     name: Option<String>,
     /// [default: by the extension of --output, else jsonl]
     #[arg(long)]
@@ -38,6 +38,8 @@ pub struct Command {
 enum What {
     /// Each issue with its verdicts, facts and evidence
     Issues,
+    /// Each rater's labels and the final decisions, of the round NAME or of all rounds
+    Labels,
     /// Each mapped issue with its cluster and its place on the map
     Clusters,
     /// Each mapped issue with its embedding
@@ -53,8 +55,8 @@ impl Command {
             "--retained and --text go with `export issues` only"
         );
         ensure!(
-            self.name.is_none() || self.what == What::Answers,
-            "a NAME goes with `export answers` only"
+            self.name.is_none() || matches!(self.what, What::Answers | What::Labels),
+            "a NAME goes with `export answers` and `export labels` only"
         );
         let study = invocation.study()?;
         let Some(path) = &self.output else {
@@ -93,6 +95,7 @@ impl Command {
                 };
                 return export::issues(study, selection, format, out);
             }
+            What::Labels => labels::table(study, self.name.as_deref())?,
             What::Clusters => cluster::table(study)?,
             What::Vectors => cluster::vector_table(study)?,
             What::Answers => export::answers(study, self.name.as_deref())?,

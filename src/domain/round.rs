@@ -6,13 +6,14 @@ pub mod label;
 pub mod pretest;
 pub mod value;
 
+use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::issue::{Comment, Issue, IssueKey};
+use super::issue::{Comment, Issue, IssueKey, parse_repository_name};
 use super::protocol::Frame;
 use super::protocol::labels::{Schema, Threshold};
 
@@ -144,6 +145,20 @@ impl Round {
         Self {
             schema: self.schema.only_criteria(),
             ..self.clone()
+        }
+    }
+
+    /// A lookup of items by an id or a web address as people write it.
+    pub fn item_finder<'a>(&'a self) -> impl Fn(&str) -> Option<&'a Item> {
+        let by_id = self.items.iter().map(|item| (item.id.to_lowercase(), item));
+        let by_id: HashMap<String, &Item> = by_id.collect();
+        move |written| {
+            let written: String = written.split_whitespace().collect();
+            let id = match self.kind {
+                ItemKind::Repository => parse_repository_name(&written).ok()?,
+                _ => written.to_lowercase().parse::<IssueKey>().ok()?.to_string(),
+            };
+            by_id.get(&id.to_lowercase()).copied()
         }
     }
 

@@ -1,14 +1,44 @@
 //! Stage 04: agreement between raters.
 
-use anyhow::Result;
+use std::path::Path;
 
+use anyhow::{Result, ensure};
+use serde::Serialize;
+
+use crate::domain::protocol::labels::Threshold;
+use crate::domain::rater::{Rater, RaterKind};
 use crate::domain::round::label::{Label, RaterLabels};
 use crate::domain::round::{ItemKind, Round};
 use crate::domain::standing::Standing;
 use crate::domain::table::counted;
-use crate::stats::agreement::panel::Outcome;
+use crate::formats::label_sheet::votes;
+use crate::stats::agreement::panel::{Agreement, Judge, Outcome, Ratings, Verdict};
 use crate::stats::agreement::round::{RoundAgreement, compare};
 use crate::study::Study;
+
+/// The most raters of a sheet. Each pair of them gets its own figures.
+const MAX_RATERS: usize = 50;
+
+/// A spreadsheet that belongs to no study.
+pub struct SheetRequest<'a> {
+    pub path: &'a Path,
+    pub worksheet: Option<&'a str>,
+    /// Columns, by header or else by letter.
+    pub raters: &'a [String],
+    /// None, one for all raters, or one for each.
+    pub kinds: &'a [RaterKind],
+    /// Whether a cell lists several categories.
+    pub sets: bool,
+}
+
+#[derive(Serialize)]
+pub struct SheetAgreement {
+    #[serde(flatten)]
+    pub agreement: Agreement,
+    pub threshold: Threshold,
+    pub verdict: Verdict,
+    pub notes: Vec<String>,
+}
 
 /// Of the latest round of issues.
 pub fn standing(study: &Study) -> Result<Standing> {
@@ -46,6 +76,38 @@ pub fn report(study: &Study, round: &Round) -> Result<RoundAgreement> {
         ));
     }
     Ok(report)
+}
+
+pub fn of_sheet(request: &SheetRequest) -> Result<SheetAgreement> {
+    let SheetRequest { raters, kinds, .. } = *request;
+    ensure!(
+        (2..=MAX_RATERS).contains(&raters.len()) && raters.iter().all(|name| !name.is_empty()),
+        "name from 2 to {MAX_RATERS} columns, as in `--raters D,F`"
+    );
+    ensure!(
+        kinds.len() <= 1 || kinds.len() == raters.len(),
+        "give --kinds one kind for all raters, or one for each of the {}",
+        raters.len()
+    );
+    let votes = votes::read(request.path, request.worksheet, raters, request.sets)?;
+    let judged = |(index, name): (usize, &String)| {
+        let kind = kinds.get(index).or(kinds.first());
+        let judge = kind.map(|&kind| Judge::of(&Rater::new(name, kind)));
+        (name.clone(), judge.unwrap_or(Judge::Unstated))
+    };
+    let ratings = Ratings {
+        raters: raters.iter().enumerate().map(judged).collect(),
+        items: votes.items,
+        scale: Vec::new(),
+        is_set: request.sets,
+    };
+    let (agreement, threshold) = (ratings.agreement(), Threshold::default());
+    Ok(SheetAgreement {
+        verdict: agreement.verdict(threshold),
+        agreement,
+        threshold,
+        notes: votes.notes,
+    })
 }
 
 /// Each rater's labels, and how many corrections were left out: a person who changes an item's

@@ -1,20 +1,23 @@
 //! Stage 03: draws a round and freezes it.
 
-use std::collections::{BTreeMap, HashSet};
+mod issues;
+mod repositories;
+
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail};
 use itertools::Itertools;
 use jiff::Timestamp;
 
-use super::filter;
-use crate::domain::filtered::FilteredIssue;
-use crate::domain::protocol::labels::{Field, FieldKind, Schema};
+use crate::domain::protocol::labels::Schema;
 use crate::domain::round::{
     Allocation, Item, ItemKind, ItemText, Precision, Round, Source, Stratum, codebook,
 };
 use crate::stats::sampling;
 use crate::study::Study;
+
+pub use issues::stratum;
 
 /// The stratum of an item that has no value in a field.
 pub const NO_VALUE: &str = "none";
@@ -28,7 +31,7 @@ pub struct Request<'a> {
     pub source: Source,
     pub size: Size,
     pub seed: u64,
-    /// Fields of `FilteredIssue::values`.
+    /// Fields of `FilteredIssue::values`; for repositories, `language`.
     pub strata: Vec<String>,
     pub minimum: NonZeroUsize,
     pub allocation: Allocation,
@@ -83,73 +86,18 @@ impl Request<'_> {
 /// Draws a round of issues, criteria or repositories, and stores it.
 pub fn draw(study: &Study, request: &Request) -> Result<Round> {
     study.check_new_round(&request.name)?;
+    if let Some(field) = request.strata.iter().duplicates().next() {
+        bail!("`{field}` is named twice as a stratum");
+    }
     let mut excluded = Vec::new();
     for name in &request.exclude {
         excluded.extend(study.round(name)?.items);
     }
     match request.kind {
-        ItemKind::Issue | ItemKind::Criteria => draw_issues(study, request, &excluded),
-        ItemKind::Repository => bail!("no repository candidates"),
+        ItemKind::Issue | ItemKind::Criteria => issues::draw(study, request, &excluded),
+        ItemKind::Repository => repositories::draw(study, request, &excluded),
         ItemKind::Pretest => bail!("a pre-test is drawn by `stargazer pretest QUERY`"),
     }
-}
-
-fn draw_issues(study: &Study, request: &Request, excluded: &[Item]) -> Result<Round> {
-    let corpus = study.corpus()?;
-    ensure!(
-        corpus.issue_count()? > 0,
-        "the corpus is empty; fill it with `stargazer mine` or `stargazer import FILE...`"
-    );
-    filter::run(study)?;
-    let keys = excluded.iter().filter_map(Item::issue_key);
-    let excluded: HashSet<_> = keys.map(|key| corpus.locate(&key)).try_collect()?;
-    let mut population = Population::new();
-    let mut criteria = Vec::new();
-    study.for_each_filtered(|issue| {
-        let values = request.strata.iter().map(|field| stratum(&issue, field));
-        let values = values.try_collect()?;
-        if criteria.is_empty() {
-            criteria.extend(issue.assessment.criteria.keys().cloned());
-        }
-        match (&request.source, issue.retained()) {
-            (Source::Kept, false) | (Source::Dropped, true) => {}
-            _ if excluded.contains(&Some(issue.id)) => population.excluded += 1,
-            _ => population.add(values, issue.head.key.to_string(), issue.id),
-        }
-        Ok(())
-    })?;
-    let schema = match request.kind {
-        ItemKind::Criteria => criteria_schema(&criteria)?,
-        _ => study.protocol.labels.issue.clone(),
-    };
-    population.freeze(study, request, schema, |id| Ok(corpus.issue(id)?.into()))
-}
-
-/// A field with several values, such as `models`, makes a stratum of each combination.
-fn stratum(issue: &FilteredIssue, field: &str) -> Result<String> {
-    let values = issue.values(field).ok_or_else(|| {
-        let found = &issue.assessment;
-        let own = (found.criteria.keys().chain(found.classes.keys())).chain(found.facts.keys());
-        anyhow!(
-            "issues have no field `{field}` to stratify by; they have repo, state, year, quarter, \
-             labels, grid_hit, retained, drop_reason{}",
-            own.map(|name| format!(", {name}")).join("")
-        )
-    })?;
-    if values.is_empty() {
-        return Ok(NO_VALUE.to_owned());
-    }
-    Ok(values.iter().sorted().dedup().join(" + "))
-}
-
-fn criteria_schema(criteria: &[String]) -> Result<Schema> {
-    ensure!(
-        !criteria.is_empty(),
-        "the protocol's filter has no criteria to check"
-    );
-    let fields = (criteria.iter()).map(|name| Field::new(name, FieldKind::Criterion));
-    let note = Field::new("note", FieldKind::Text);
-    Schema::new(fields.chain([note]).collect())
 }
 
 impl<T> Population<T> {

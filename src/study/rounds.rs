@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -15,10 +15,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{CODEBOOK_FILE, Study, files};
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::rater::{Rater, RaterKind};
-use crate::domain::round::decision::Decision;
+use crate::domain::round::decision::{Decision, Dispute};
 use crate::domain::round::label::{Label, RaterLabels, Values};
 use crate::domain::round::pretest::Pretest;
+use crate::domain::round::value::FieldValue;
 use crate::domain::round::{ItemKind, ItemText, Round};
+use crate::redact::redact;
 
 pub const ROUNDS_FOLDER: &str = "rounds";
 const ROUND_FILE: &str = "round.json";
@@ -34,7 +36,7 @@ impl Study {
 
     /// In alphabetical order.
     pub fn round_names(&self) -> Result<Vec<String>> {
-        let folders = entries(&self.root.join(ROUNDS_FOLDER))?.into_iter();
+        let folders = files::entries(&self.root.join(ROUNDS_FOLDER))?.into_iter();
         Ok(folders
             .filter(|folder| folder.join(ROUND_FILE).is_file())
             .filter_map(|folder| Some(folder.file_name()?.to_str()?.to_owned()))
@@ -169,6 +171,10 @@ impl Study {
         Ok(round.decide(&self.round_labels(round)?, &self.adjudications(round)?))
     }
 
+    pub fn disputes(&self, round: &Round) -> Result<Vec<Dispute>> {
+        Ok(round.disputes(&self.round_labels(round)?, &self.adjudications(round)?))
+    }
+
     /// Each repository of any round, by its name at the draw, with whether people included it;
     /// `None` while that is pending. A later round's decision replaces an earlier one.
     pub fn repository_decisions(&self) -> Result<IndexMap<String, Option<bool>>> {
@@ -213,14 +219,21 @@ impl Study {
         Ok((0..round.items.len()).sorted_by_key(place).collect())
     }
 
+    /// The items' texts in the order of [`Self::queue`].
+    pub fn queued_texts(&self, round: &Round) -> Result<Vec<ItemText>> {
+        let mut texts = self.round_texts(round)?.into_iter().map(Some).collect_vec();
+        let queue = self.queue(round)?.into_iter();
+        Ok(queue.filter_map(|index| texts[index].take()).collect())
+    }
+
     /// Changes with any round, label, adjudication or queue. It reads no item text.
     pub fn rounds_fingerprint(&self) -> Result<Fingerprint> {
         let mut hashes = Vec::new();
         for name in self.round_names()? {
             let folder = self.round_folder(&name);
             let mut paths = vec![folder.join(ROUND_FILE), folder.join(QUEUE_FILE)];
-            paths.extend(entries(&folder.join(LABELS_FOLDER))?);
-            paths.extend(entries(&folder.join(ADJUDICATIONS_FOLDER))?);
+            paths.extend(files::entries(&folder.join(LABELS_FOLDER))?);
+            paths.extend(files::entries(&folder.join(ADJUDICATIONS_FOLDER))?);
             for path in paths.iter().filter(|path| path.is_file()) {
                 let bytes =
                     fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
@@ -237,7 +250,7 @@ impl Study {
     }
 
     fn logs(&self, round: &str, folder: &str) -> Result<Vec<RaterLabels>> {
-        let paths = entries(&self.round_folder(round).join(folder))?;
+        let paths = files::entries(&self.round_folder(round).join(folder))?;
         let logs = paths
             .iter()
             .filter(|path| path.extension() == Some("jsonl".as_ref()));
@@ -278,13 +291,23 @@ impl Study {
                 item,
                 rater: rater.clone(),
                 at,
-                values,
-                reason: reason.map(str::to_owned),
+                values: redacted(values),
+                reason: reason.map(|reason| redact(reason).into_owned()),
             })
         };
         let lines: Vec<Label> = labels.into_iter().map(line).try_collect()?;
         files::append_lines(&path, &lines)
     }
+}
+
+/// `values` as they are stored: a note can quote a token or an e-mail address.
+pub fn redacted(mut values: Values) -> Values {
+    for value in values.values_mut() {
+        if let FieldValue::Text(text) = value {
+            *text = redact(text).into_owned();
+        }
+    }
+    values
 }
 
 fn read_log(path: &Path) -> Result<Option<RaterLabels>> {
@@ -294,16 +317,4 @@ fn read_log(path: &Path) -> Result<Option<RaterLabels>> {
             .with_context(|| format!("{} mixes two raters' labels", path.display()))?;
     }
     Ok(RaterLabels::new(lines))
-}
-
-/// The sorted contents of a folder that need not exist.
-fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
-    let paths = match fs::read_dir(folder) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-        listing => listing.and_then(|listing| listing.map_ok(|entry| entry.path()).collect()),
-    };
-    let mut paths: Vec<PathBuf> =
-        paths.with_context(|| format!("cannot read {}", folder.display()))?;
-    paths.sort();
-    Ok(paths)
 }

@@ -10,7 +10,22 @@ use serde::{Deserialize, Serialize};
 pub const INCLUDE: &str = "include";
 
 /// Columns of label sheets and exports, which no field may be named after.
-const RESERVED_NAMES: [&str; 8] = ["id", "url", "title", "text", "round", "rater", "kind", "at"];
+pub const RESERVED_NAMES: [&str; 14] = [
+    "id",
+    "url",
+    "title",
+    "text",
+    "round",
+    "round_kind",
+    "rater",
+    "kind",
+    "at",
+    "record",
+    "fictional",
+    "stratum",
+    "inclusion_probability",
+    "why",
+];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -21,7 +36,6 @@ pub struct Labels {
     pub sample: SampleDefaults,
     pub pretest_size: NonZeroUsize,
     pub issue: Schema,
-    pub repository: Schema,
     pub pretest: Schema,
 }
 
@@ -140,10 +154,7 @@ impl Schema {
 
     /// One criterion and a note: the schema of a protocol that gives none.
     fn minimal(criterion: &str) -> Self {
-        let fields = vec![
-            Field::new(criterion, FieldKind::Criterion),
-            Field::new("note", FieldKind::Text),
-        ];
+        let fields = vec![Field::new(criterion, FieldKind::Criterion), Field::note()];
         Self { fields }
     }
 }
@@ -161,11 +172,26 @@ impl Field {
         }
     }
 
+    pub fn note() -> Self {
+        Self {
+            title: "Note".to_owned(),
+            ..Self::new("note", FieldKind::Text)
+        }
+    }
+
     pub fn title(&self) -> &str {
         if self.title.is_empty() {
             &self.name
         } else {
             &self.title
+        }
+    }
+
+    /// What a single answer can be, as it is displayed; for a set, what its members can be.
+    pub fn scale(&self) -> Vec<String> {
+        match self.kind {
+            FieldKind::Criterion | FieldKind::Flag => vec!["yes".to_owned(), "no".to_owned()],
+            _ => self.options.clone(),
         }
     }
 
@@ -244,7 +270,6 @@ impl Default for Labels {
             sample: SampleDefaults::default(),
             pretest_size: const { NonZeroUsize::new(20).unwrap() },
             issue: Schema::minimal(INCLUDE),
-            repository: Schema::minimal(INCLUDE),
             pretest: Schema::minimal("related"),
         }
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::label::{Label, RaterLabels, Values};
 use super::value::FieldValue;
 use super::{Item, Round};
-use crate::domain::protocol::labels::FieldKind;
+use crate::domain::protocol::labels::{Field, FieldKind};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Decision {
@@ -31,6 +31,16 @@ pub enum DecisionState {
     Disputed,
     Unanimous,
     Adjudicated,
+}
+
+/// An item on which people differ, with their labels side by side.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Dispute {
+    pub item: String,
+    pub on_inclusion: bool,
+    pub fields: Vec<String>,
+    pub labels: Vec<Label>,
+    pub adjudication: Option<Label>,
 }
 
 impl DecisionState {
@@ -65,6 +75,39 @@ impl Round {
         self.items.iter().map(decide).collect()
     }
 
+    /// The items that are disputed or were adjudicated: disputes on inclusion first, and those on
+    /// sets alone last.
+    pub fn disputes(&self, raters: &[RaterLabels], adjudicators: &[RaterLabels]) -> Vec<Dispute> {
+        let unadjudicated = self.decide(raters, &[]).into_iter();
+        let mut disputes: Vec<Dispute> = (unadjudicated.zip(self.decide(raters, adjudicators)))
+            .filter(|(_, now)| now.state == DecisionState::Disputed || now.adjudication.is_some())
+            .map(|(raw, now)| Dispute {
+                labels: human_labels(raters, &raw.item.id)
+                    .into_iter()
+                    .cloned()
+                    .collect(),
+                item: raw.item.id,
+                on_inclusion: raw.included.is_none(),
+                fields: raw.disputed,
+                adjudication: now.adjudication,
+            })
+            .collect();
+        let is_set = |name: &String| self.schema.field(name).is_some_and(|f| f.kind.is_set());
+        disputes.sort_by_key(|d| (!d.on_inclusion, d.fields.iter().all(is_set)));
+        disputes
+    }
+
+    /// What an adjudicator starts from: the answers on which all who were asked agree.
+    pub fn common_ground(&self, labels: &[Label]) -> Values {
+        let shared = |field: &Field| {
+            let asked =
+                |label: &&Label| !field.when_included || self.schema.includes(&label.values);
+            let value = shared_answer(labels.iter().filter(asked), field).ok()??;
+            (field.kind != FieldKind::Text).then(|| (field.name.clone(), value.clone()))
+        };
+        self.schema.fields().iter().filter_map(shared).collect()
+    }
+
     /// Settles what `labels` share. There is at least one.
     fn compare(&self, labels: &[&Label], decision: &mut Decision) {
         let mut votes = labels.iter().map(|l| self.schema.includes(&l.values));
@@ -73,12 +116,12 @@ impl Round {
             if field.when_included && decision.included != Some(true) {
                 continue;
             }
-            let answers = || labels.iter().map(|label| label.values.get(&field.name));
-            let shared = (answers().map(|a| a.map(FieldValue::comparable))).all_equal();
-            if !shared && field.kind != FieldKind::Text {
-                decision.disputed.push(field.name.clone());
-            } else if shared && let Some(value) = answers().next().flatten() {
-                decision.values.insert(field.name.clone(), value.clone());
+            match shared_answer(labels.iter().copied(), field) {
+                Ok(Some(value)) => drop(decision.values.insert(field.name.clone(), value.clone())),
+                Err(Differ) if field.kind != FieldKind::Text => {
+                    decision.disputed.push(field.name.clone())
+                }
+                _ => {}
             }
         }
         decision.state = if decision.disputed.is_empty() {
@@ -89,8 +132,28 @@ impl Round {
     }
 }
 
+struct Differ;
+
+/// The answer that all of `labels` give to `field`, which can be none.
+fn shared_answer<'a>(
+    labels: impl Iterator<Item = &'a Label>,
+    field: &Field,
+) -> Result<Option<&'a FieldValue>, Differ> {
+    let answers = labels
+        .map(|label| label.values.get(&field.name))
+        .collect_vec();
+    let mut compared = answers
+        .iter()
+        .map(|answer| answer.map(FieldValue::comparable));
+    if compared.all_equal() {
+        Ok(answers.first().copied().flatten())
+    } else {
+        Err(Differ)
+    }
+}
+
 /// Each person's latest label of an item.
-pub fn human_labels<'a>(raters: &'a [RaterLabels], item: &str) -> Vec<&'a Label> {
+fn human_labels<'a>(raters: &'a [RaterLabels], item: &str) -> Vec<&'a Label> {
     let people = raters.iter().filter(|rater| rater.is_human());
     people.filter_map(|rater| rater.labels.get(item)).collect()
 }

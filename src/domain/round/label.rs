@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::value::FieldValue;
-use crate::domain::protocol::labels::Schema;
+use crate::domain::protocol::labels::{FieldKind, Schema};
 use crate::domain::rater::{Rater, RaterKind};
 
 /// The answers to a schema, by field name. A field with no answer is absent.
@@ -41,6 +41,14 @@ pub struct Problem {
     pub message: String,
 }
 
+impl Label {
+    /// The answer to `field` as a person would type it; empty if there is none.
+    pub fn shown(&self, field: &str) -> String {
+        let value = self.values.get(field);
+        value.map(FieldValue::to_string).unwrap_or_default()
+    }
+}
+
 impl RaterLabels {
     /// `None` without labels. Time orders them, as a git merge can leave lines in any order.
     pub fn new(mut history: Vec<Label>) -> Option<Self> {
@@ -63,7 +71,7 @@ impl Schema {
     pub fn read(&self, given: &Map<String, Value>) -> Result<Values, Vec<Problem>> {
         let (mut values, mut problems) = (Values::new(), Vec::new());
         for field in self.fields() {
-            let is_criterion = self.criteria().any(|criterion| criterion == field);
+            let is_criterion = field.kind == FieldKind::Criterion;
             let message = match field.read(given.get(&field.name).unwrap_or(&Value::Null)) {
                 Ok(Some(value)) => {
                     values.insert(field.name.clone(), value);

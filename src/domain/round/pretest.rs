@@ -28,6 +28,16 @@ pub enum PretestDecision {
     Rejected,
 }
 
+impl PretestDecision {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Pending => "pending",
+            Self::Accepted => "accepted",
+            Self::Rejected => "rejected",
+        }
+    }
+}
+
 impl Pretest {
     /// `None` for a round of another kind.
     pub fn of(round: &Round, decisions: &[Decision]) -> Option<Self> {

@@ -182,7 +182,7 @@ fn could_be_thousands(text: &str) -> bool {
 }
 
 /// The members of a typed list. A comma between digits is part of a number.
-fn list(text: &str) -> impl Iterator<Item = &str> {
+pub fn list(text: &str) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
     let ends = (text.match_indices([';', '|', '\n', ',']))

@@ -56,6 +56,8 @@ pub fn cohen(answers: &[(usize, usize)]) -> Result<Kappa, Undefined> {
         f64::from(a == b) - (second[a] + first[b]) / n * (1.0 - value) - mean
     };
     let squares: f64 = answers.iter().map(|pair| deviation(pair).powi(2)).sum();
+    // What rounding leaves of no spread at all.
+    let squares = if squares < 1e-20 { 0.0 } else { squares };
     Ok(Kappa {
         value,
         standard_error: squares.sqrt() / (n * (1.0 - chance)),
@@ -177,7 +179,6 @@ pub fn reaches(value: f64, threshold: f64) -> bool {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -226,7 +227,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(crate::seeded::cases(256))]
 
         #[test]
         fn kappa_ignores_the_order_of_raters_items_and_categories(

@@ -176,7 +176,9 @@ impl Ratings {
         let given = shared.iter().flat_map(|(a, b)| a.iter().chain(*b));
         let mut used: IndexSet<&String> = given.collect();
         let place = |name: &String| self.scale.iter().position(|known| known == name);
-        used.sort_by_key(|name| (place(name).unwrap_or(usize::MAX), *name));
+        // Shorter numbers first, so that the code 2 comes before 10.
+        let digits = |name: &String| name.parse::<u64>().map_or(usize::MAX, |_| name.len());
+        used.sort_by_key(|name| (place(name).unwrap_or(usize::MAX), digits(name), *name));
         let against_the_rest = |&category: &&String| {
             let gave = |answer: &Vec<String>| usize::from(answer.contains(category));
             let answers = shared.iter().map(|(a, b)| (gave(a), gave(b))).collect_vec();

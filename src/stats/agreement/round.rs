@@ -56,6 +56,15 @@ pub struct FieldAgreement {
     pub verdict: Verdict,
 }
 
+impl RaterProgress {
+    pub fn of(rater: &RaterLabels) -> Self {
+        Self {
+            rater: rater.rater.clone(),
+            labelled: rater.labels.len(),
+        }
+    }
+}
+
 /// Compares raw labels. Adjudication plays no part.
 pub fn compare(round: &Round, raters: &[RaterLabels], threshold: Threshold) -> RoundAgreement {
     let by_judge = raters.iter().into_group_map_by(|r| Judge::of(&r.rater));
@@ -88,16 +97,12 @@ pub fn compare(round: &Round, raters: &[RaterLabels], threshold: Threshold) -> R
             round.threshold.threshold
         ));
     }
-    let progress = |rater: &RaterLabels| RaterProgress {
-        rater: rater.rater.clone(),
-        labelled: rater.labels.len(),
-    };
     RoundAgreement {
         round: round.name.clone(),
         kind: round.kind,
         fictional: round.fictional,
         items: round.items.len(),
-        raters: raters.iter().map(progress).collect(),
+        raters: raters.iter().map(RaterProgress::of).collect(),
         threshold,
         verdict,
         panels,
@@ -132,10 +137,7 @@ fn panel(round: &Round, raters: &[&RaterLabels], threshold: Threshold) -> Panel 
         let ratings = Ratings {
             raters: names.clone(),
             items: labels.iter().map(answers).collect(),
-            scale: match field.kind {
-                FieldKind::Criterion | FieldKind::Flag => vec!["yes".into(), "no".into()],
-                _ => field.options.clone(),
-            },
+            scale: field.scale(),
             is_set: field.kind.is_set(),
         };
         let mut agreement = ratings.agreement();

@@ -1,0 +1,191 @@
+//! Serves one session on the loopback interface, to pages of its own origin only.
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use axum::extract::{DefaultBodyLimit, Query, Request, State};
+use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::session::{Session, Submission};
+use crate::progress;
+
+/// Tried first, so that an open page finds its server again after a restart.
+const USUAL_PORT: u16 = 8642;
+
+const MAX_FORM_BYTES: usize = 1 << 20;
+
+/// Carries the id of the session that a page was loaded from.
+const SESSION_HEADER: &str = "x-session";
+
+macro_rules! asset {
+    ($path:literal, $file:literal, $kind:literal) => {
+        (
+            $path,
+            concat!("text/", $kind, "; charset=utf-8"),
+            include_str!(concat!("page/", $file)),
+        )
+    };
+}
+
+const ASSETS: [(&str, &str, &str); 10] = [
+    asset!("/", "index.html", "html"),
+    asset!("/page.css", "page.css", "css"),
+    asset!("/text.css", "text.css", "css"),
+    asset!("/fields.js", "fields.js", "javascript"),
+    asset!("/page.js", "page.js", "javascript"),
+    asset!("/api.js", "api.js", "javascript"),
+    asset!("/dom.js", "dom.js", "javascript"),
+    asset!("/form.js", "form.js", "javascript"),
+    asset!("/sides.js", "sides.js", "javascript"),
+    asset!("/thread.js", "thread.js", "javascript"),
+];
+
+/// Images are allowed because the page inserts one on a click; rendered text holds none.
+const HEADERS: [(&str, &str); 5] = [
+    (
+        "content-security-policy",
+        "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; \
+         img-src https: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+    ("cache-control", "no-store"),
+];
+
+pub struct Server {
+    listener: TcpListener,
+}
+
+#[derive(Deserialize)]
+struct ItemQuery {
+    id: String,
+}
+
+impl Server {
+    pub fn bind(port: Option<u16>) -> Result<Self> {
+        let bind = |port| TcpListener::bind((Ipv4Addr::LOCALHOST, port));
+        let listener = match port {
+            Some(port) => bind(port).with_context(|| {
+                format!("cannot listen on port {port}; choose another with --port")
+            })?,
+            None => bind(USUAL_PORT)
+                .or_else(|_| bind(0))
+                .context("cannot listen on 127.0.0.1")?,
+        };
+        Ok(Self { listener })
+    }
+
+    pub fn url(&self) -> Result<String> {
+        Ok(format!("http://{}/", self.listener.local_addr()?))
+    }
+
+    /// Serves until Ctrl-C. Requests are handled one at a time, so none is cut short by it.
+    pub fn run(self, session: Arc<Session>) -> Result<()> {
+        let mut router = Router::new()
+            .route("/api/session", get(overview))
+            .route("/api/item", get(item))
+            .route("/api/label", post(save));
+        for (path, kind, content) in ASSETS {
+            router = router.route(path, get(([(header::CONTENT_TYPE, kind)], content)));
+        }
+        let router = router
+            .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
+            .layer(middleware::from_fn_with_state(session.clone(), guard))
+            .with_state(session);
+        self.listener.set_nonblocking(true)?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        runtime.block_on(async {
+            let listener = tokio::net::TcpListener::from_std(self.listener)?;
+            tokio::select! {
+                served = axum::serve(listener, router) => served.context("the server stopped"),
+                signal = tokio::signal::ctrl_c() => signal.context("cannot wait for Ctrl-C"),
+            }
+        })
+    }
+}
+
+async fn guard(State(session): State<Arc<Session>>, request: Request, next: Next) -> Response {
+    let (headers, changes) = (request.headers(), request.method() != Method::GET);
+    let loaded_from = headers.get(SESSION_HEADER);
+    let mut response = if !is_own_origin(headers, changes) {
+        refusal(
+            StatusCode::FORBIDDEN,
+            "this server answers only its own page, at 127.0.0.1",
+        )
+    } else if loaded_from.map_or(changes, |id| *id != session.id) {
+        let reason = "the server now runs for another person or round; reload the page";
+        refusal(StatusCode::CONFLICT, reason)
+    } else {
+        next.run(request).await
+    };
+    for (name, value) in HEADERS {
+        response
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
+    }
+    response
+}
+
+/// A foreign `Host` is DNS rebinding; a foreign `Origin` is another site's script. The port is
+/// free, so that the page works through an SSH tunnel.
+fn is_own_origin(headers: &HeaderMap, needs_origin: bool) -> bool {
+    let Some(host) = headers
+        .get(header::HOST)
+        .and_then(|host| host.to_str().ok())
+    else {
+        return false;
+    };
+    let name = host
+        .trim_end_matches(|c: char| c.is_ascii_digit())
+        .strip_suffix(':');
+    let origin = headers.get(header::ORIGIN);
+    matches!(name.unwrap_or(host), "127.0.0.1" | "localhost" | "[::1]")
+        && origin.map_or(!needs_origin, |origin| *origin == format!("http://{host}"))
+}
+
+async fn overview(State(session): State<Arc<Session>>) -> Response {
+    reply(session.overview().map(Some))
+}
+
+async fn item(State(session): State<Arc<Session>>, Query(query): Query<ItemQuery>) -> Response {
+    reply(session.item(&query.id))
+}
+
+async fn save(State(session): State<Arc<Session>>, Json(form): Json<Submission>) -> Response {
+    match session.save(form) {
+        Ok(Err(problems)) => (
+            StatusCode::UNPROCESSABLE_ENTITY,
+            Json(json!({"problems": problems})),
+        )
+            .into_response(),
+        saved => reply(saved.map(|_| Some(json!({"problems": []})))),
+    }
+}
+
+fn reply(found: Result<Option<Value>>) -> Response {
+    match found {
+        Ok(Some(value)) => Json(value).into_response(),
+        Ok(None) => refusal(
+            StatusCode::NOT_FOUND,
+            "that item is not in your queue; reload the page",
+        ),
+        Err(error) => {
+            progress::error(format!("{error:#}"));
+            refusal(StatusCode::INTERNAL_SERVER_ERROR, &format!("{error:#}"))
+        }
+    }
+}
+
+fn refusal(status: StatusCode, reason: &str) -> Response {
+    (status, Json(json!({"error": reason}))).into_response()
+}

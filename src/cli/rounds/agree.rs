@@ -1,0 +1,73 @@
+//! `agree`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::agreement_text;
+use crate::cli::Invocation;
+use crate::domain::rater::RaterKind;
+use crate::stages::agree::{self, SheetRequest};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The round
+    #[arg(required_unless_present = "sheet", conflicts_with_all = ["sheet", "raters", "worksheet", "kinds", "sets"])]
+    round: Option<String>,
+    /// Show the confusion table, categories and marks of every field, not only of inclusion
+    #[arg(long)]
+    details: bool,
+    /// A spreadsheet (xlsx or CSV) with a column for each rater; needs no study
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "raters",
+        help_heading = "Any spreadsheet"
+    )]
+    sheet: Option<PathBuf>,
+    /// The raters' columns, by header or else by letter
+    #[arg(
+        long,
+        value_name = "A,B",
+        value_delimiter = ',',
+        help_heading = "Any spreadsheet"
+    )]
+    raters: Vec<String>,
+    /// The worksheet, if several could be meant
+    #[arg(long, value_name = "NAME", help_heading = "Any spreadsheet")]
+    worksheet: Option<String>,
+    /// What the raters are (human, model or rule): one kind for all, or one each [default: unstated]
+    #[arg(
+        long,
+        alias = "kind",
+        value_name = "KIND",
+        value_delimiter = ',',
+        help_heading = "Any spreadsheet"
+    )]
+    kinds: Vec<RaterKind>,
+    /// Read each cell as a set of categories, separated by `;`, `,` or `|`
+    #[arg(long, help_heading = "Any spreadsheet")]
+    sets: bool,
+}
+
+impl Arguments {
+    pub fn run(self, invocation: &Invocation) -> Result<()> {
+        let output = &invocation.output;
+        if let Some(path) = &self.sheet {
+            let raters: Vec<String> = self.raters.iter().map(|r| r.trim().to_owned()).collect();
+            let report = agree::of_sheet(&SheetRequest {
+                path,
+                worksheet: self.worksheet.as_deref(),
+                raters: &raters,
+                kinds: &self.kinds,
+                sets: self.sets,
+            })?;
+            return output.show(&report, || agreement_text::of_sheet(&report));
+        }
+        let study = invocation.study()?;
+        let round = study.round(&self.round.context("name a round, or a --sheet")?)?;
+        let report = agree::report(&study, &round)?;
+        output.show(&report, || agreement_text::of_round(&report, self.details))
+    }
+}

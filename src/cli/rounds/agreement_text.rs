@@ -1,0 +1,265 @@
+//! Agreement reports as text for the terminal.
+
+use anstyle::{AnsiColor, Style};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use crate::cli::output::aligned;
+use crate::domain::table::{Table, counted};
+use crate::progress::printable;
+use crate::row;
+use crate::stages::agree::SheetAgreement;
+use crate::stats::agreement::panel::{Agreement, Figures, Judge, Outcome, Pair, Verdict};
+use crate::stats::agreement::round::{Panel, RoundAgreement};
+
+const FIGURES: [&str; 5] = ["n", "agree", "kappa", "95% interval", "band"];
+const JOINT: [&str; 5] = ["n", "agree", "Fleiss", "alpha", "AC1"];
+
+pub fn of_round(report: &RoundAgreement, details: bool) -> String {
+    let raters = report.raters.iter().map(|each| {
+        let judge = Judge::of(&each.rater).as_str();
+        format!("{} ({judge}) {}", each.rater.name, each.labelled)
+    });
+    let raters = Some(raters.format(", ").to_string()).filter(|names| !names.is_empty());
+    let mut parts = vec![plain(&format!(
+        "{}: {}, labelled by {}",
+        report.round,
+        counted(report.items, report.kind.noun()),
+        raters.as_deref().unwrap_or("nobody")
+    ))];
+    let (full, brief) = report.panels.split_at(if details {
+        report.panels.len()
+    } else {
+        report.panels.len().min(1)
+    });
+    for panel in full {
+        parts.push(summary(panel));
+        for field in panel
+            .fields
+            .iter()
+            .take(if details { usize::MAX } else { 1 })
+        {
+            parts.extend(
+                field
+                    .agreement
+                    .pairs
+                    .iter()
+                    .flat_map(|p| detail(&field.field, p)),
+            );
+        }
+    }
+    if !brief.is_empty() {
+        let pairs = brief
+            .iter()
+            .flat_map(|panel| &panel.fields[0].agreement.pairs);
+        parts.push(kappas(
+            "Other raters, on inclusion; never reportable",
+            pairs.collect(),
+        ));
+    }
+    if !details && !report.panels.is_empty() {
+        parts.push(
+            "--details adds the confusion table, categories and marks of every field".to_owned(),
+        );
+    }
+    parts.extend(report.notes.iter().map(|note| plain(note)));
+    parts.push(verdict("Inclusion", &report.verdict));
+    parts.join("\n\n")
+}
+
+pub fn of_sheet(report: &SheetAgreement) -> String {
+    let agreement = &report.agreement;
+    let mut parts = vec![plain(&report.notes.join("\n"))];
+    parts.extend(
+        agreement
+            .pairs
+            .iter()
+            .flat_map(|pair| detail("Answers", pair)),
+    );
+    parts.push(kappas("Cohen's kappa", agreement.pairs.iter().collect()));
+    let title = format!("All raters, {}", agreement.pairing);
+    parts.push(table(&title, &JOINT, [joint(agreement)]));
+    parts.push(verdict("Verdict", &report.verdict));
+    if agreement.pairing.judges().contains(&Judge::Unstated) {
+        parts.push("If the raters are people, say so with `--kinds human`".to_owned());
+    }
+    parts.join("\n\n")
+}
+
+fn kappas(title: &str, pairs: Vec<&Pair>) -> String {
+    let line = |pair: &&Pair| {
+        [
+            row![pair.raters.join(", "), pair.pairing],
+            figures(&pair.figures),
+        ]
+        .concat()
+    };
+    let columns = [&["raters", "between"], &FIGURES[..]].concat();
+    table(title, &columns, pairs.iter().map(line))
+        + &reasons(pairs.iter().map(|pair| &pair.figures))
+}
+
+fn joint(all: &Agreement) -> Vec<Value> {
+    let coefficients = [all.fleiss_kappa, all.krippendorff_alpha, all.gwet_ac1];
+    let coefficients = coefficients.map(|value| json!(coefficient(value)));
+    [row![all.n, percent(all.raw_agreement)], coefficients.into()].concat()
+}
+
+/// One line for each field and pair, then the coefficients of the whole panel.
+fn summary(panel: &Panel) -> String {
+    let several = panel.raters.len() > 2;
+    let answered = || panel.fields.iter().filter(|field| field.agreement.n > 0);
+    let lines = answered().flat_map(|field| {
+        field.agreement.pairs.iter().map(move |pair| {
+            let raters = if several {
+                format!(" ({})", pair.raters.join(", "))
+            } else {
+                String::new()
+            };
+            [
+                row![format!("{}{raters}", field.field)],
+                figures(&pair.figures),
+            ]
+            .concat()
+        })
+    });
+    let title = format!("{}: {}", panel.pairing, panel.raters.join(", "));
+    let mut text = table(&title, &[&["field"], &FIGURES[..]].concat(), lines);
+    text += &reasons(
+        answered()
+            .flat_map(|f| &f.agreement.pairs)
+            .map(|pair| &pair.figures),
+    );
+    let lines = answered().map(|field| {
+        let outcome = row![field.verdict.outcome.to_string()];
+        [row![field.field], joint(&field.agreement), outcome].concat()
+    });
+    let columns = [&["field"], &JOINT[..], &["by the protocol"]].concat();
+    text += &format!("\n\n{}", aligned(&Table::new(columns, lines)));
+    let fields = |test: &dyn Fn(&&_) -> bool| {
+        panel
+            .fields
+            .iter()
+            .filter(test)
+            .map(|f| &f.field)
+            .join(", ")
+    };
+    for (remark, names) in [
+        (
+            "Only where both raters include the item",
+            fields(&|f| f.when_included && f.agreement.n > 0),
+        ),
+        (
+            "Sets (alpha uses MASI; the rest count equal sets)",
+            fields(&|f| f.agreement.is_set && f.agreement.n > 0),
+        ),
+        (
+            "Undefined, as no item has answers from two raters",
+            fields(&|f| f.agreement.n == 0),
+        ),
+    ] {
+        if !names.is_empty() {
+            text += &plain(&format!("\n{remark}: {names}"));
+        }
+    }
+    text
+}
+
+fn detail(field: &str, pair: &Pair) -> Vec<String> {
+    let [first, second] = &pair.raters;
+    let title = |what: &str| format!("{field}, {first} and {second} ({}): {what}", pair.pairing);
+    let mut parts = Vec::new();
+    if pair.figures.n == 0 {
+        return parts;
+    }
+    if let Some(confusion) = &pair.confusion {
+        let corner = format!("{first} ↓ {second} →");
+        let names = confusion.categories.iter().map(String::as_str);
+        let columns = std::iter::once(corner.as_str())
+            .chain(names.clone())
+            .collect_vec();
+        let rows = names.zip(&confusion.counts).map(|(name, counts)| {
+            std::iter::once(json!(name))
+                .chain(counts.iter().map(|n| json!(n)))
+                .collect()
+        });
+        parts.push(table(&title("confusion"), &columns, rows));
+    }
+    // With two categories, each one's kappa is the field's.
+    if pair.categories.len() > 2 || pair.confusion.is_none() {
+        let rows = pair.categories.iter().map(|each| {
+            [
+                row![each.category, each.given[0], each.given[1]],
+                figures(&each.figures),
+            ]
+            .concat()
+        });
+        let columns = [&["category", first, second], &FIGURES[..]].concat();
+        parts.push(table(&title("each category"), &columns, rows));
+    }
+    if !pair.marks.is_empty() {
+        let rows = pair.marks.iter().map(|mark| {
+            let reached = if mark.reached { "" } else { " (not reached)" };
+            [
+                row![format!("{}%{reached}", mark.percent)],
+                figures(&mark.figures),
+            ]
+            .concat()
+        });
+        let columns = [&["mark"], &FIGURES[..]].concat();
+        parts.push(table(&title("along the seeded order"), &columns, rows));
+    }
+    parts
+}
+
+fn figures(figures: &Figures) -> Vec<Value> {
+    row![
+        figures.n,
+        percent(figures.raw_agreement),
+        coefficient(figures.kappa),
+        figures
+            .ci
+            .map(|[low, high]| format!("{low:.3} to {high:.3}")),
+        figures.band
+    ]
+}
+
+/// Why some of `all` are undefined, a line for each reason.
+fn reasons<'a>(all: impl Iterator<Item = &'a Figures>) -> String {
+    let reasons = all
+        .filter_map(|figures| figures.undefined.as_ref())
+        .unique();
+    reasons
+        .map(|reason| format!("\nUndefined: {reason}"))
+        .collect()
+}
+
+fn verdict(subject: &str, verdict: &Verdict) -> String {
+    let style = match verdict.outcome {
+        Outcome::Pass => AnsiColor::Green.on_default(),
+        Outcome::Fail => AnsiColor::Red.on_default(),
+        _ => Style::new(),
+    };
+    let (style, outcome) = (style.bold(), verdict.outcome);
+    format!("{subject}: {style}{outcome}{style:#}; {}", verdict.reason)
+}
+
+fn table(title: &str, columns: &[&str], rows: impl IntoIterator<Item = Vec<Value>>) -> String {
+    let (bold, table) = (
+        Style::new().bold(),
+        Table::new(columns.iter().copied(), rows),
+    );
+    format!("{bold}{}{bold:#}\n{}", printable(title), aligned(&table))
+}
+
+fn coefficient(value: Option<f64>) -> String {
+    value.map_or("undefined".to_owned(), |value| format!("{value:.4}"))
+}
+
+fn percent(share: Option<f64>) -> Option<String> {
+    share.map(|share| format!("{:5.1}%", 100.0 * share))
+}
+
+fn plain(text: &str) -> String {
+    printable(text).into_owned()
+}

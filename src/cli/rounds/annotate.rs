@@ -1,0 +1,217 @@
+//! `annotate` and `adjudicate`, which share one page.
+
+use std::io::IsTerminal;
+use std::sync::Arc;
+
+use anyhow::Result;
+use clap::Args;
+use itertools::Itertools;
+use serde_json::json;
+
+use crate::annotate::{Server, Session, Task};
+use crate::cli::Invocation;
+use crate::cli::output::aligned;
+use crate::domain::rater::{Rater, RaterKind};
+use crate::domain::round::Round;
+use crate::domain::round::decision::Dispute;
+use crate::domain::table::{Table, counted};
+use crate::stages::adjudicate::{self, Ruling};
+use crate::stages::labels;
+use crate::{progress, row};
+
+#[derive(Args)]
+pub struct Annotate {
+    /// The round
+    round: String,
+    /// Your name, under which your labels are kept
+    #[arg(long = "as", value_name = "NAME")]
+    rater: String,
+    #[command(flatten)]
+    page: Page,
+}
+
+#[derive(Args)]
+pub struct Adjudicate {
+    /// The round
+    round: String,
+    /// Your name, to decide in the browser; without it, the disagreements are listed
+    #[arg(long = "as", value_name = "NAME")]
+    adjudicator: Option<String>,
+    #[command(flatten)]
+    page: Page,
+    /// Decide this item here, without the browser
+    #[arg(long, value_name = "ID", requires_all = ["adjudicator", "why"], help_heading = "One item")]
+    item: Option<String>,
+    /// Take this rater's answers
+    #[arg(
+        long,
+        value_name = "RATER",
+        requires = "item",
+        help_heading = "One item"
+    )]
+    take: Option<String>,
+    /// Answer a field; repeat it for several
+    #[arg(long, value_name = "FIELD=VALUE", value_parser = assignment, requires = "item", help_heading = "One item")]
+    set: Vec<(String, String)>,
+    /// The reason for the decision
+    #[arg(
+        long,
+        value_name = "TEXT",
+        requires = "item",
+        help_heading = "One item"
+    )]
+    why: Option<String>,
+}
+
+#[derive(Args)]
+struct Page {
+    /// The port on 127.0.0.1; 0 takes any free one [default: 8642, or any if that is taken]
+    #[arg(long)]
+    port: Option<u16>,
+    /// Only print the page's address, without opening a browser
+    #[arg(long, alias = "no-browser")]
+    no_open: bool,
+}
+
+impl Annotate {
+    pub fn run(self, invocation: &Invocation) -> Result<()> {
+        let study = invocation.study()?;
+        let (round, rater) = (
+            study.round(&self.round)?,
+            Rater::new(self.rater, RaterKind::Human),
+        );
+        self.page.serve(
+            invocation,
+            Session::open(study, round, rater, Task::Annotate)?,
+        )
+    }
+}
+
+impl Adjudicate {
+    pub fn run(self, invocation: &Invocation) -> Result<()> {
+        let study = invocation.study()?;
+        let round = study.round(&self.round)?;
+        let person = self
+            .adjudicator
+            .map(|name| Rater::new(name, RaterKind::Human));
+        if let (Some(person), Some(item)) = (&person, self.item) {
+            let ruling = Ruling {
+                item,
+                take: self.take,
+                answers: self.set,
+                reason: self.why.unwrap_or_default(),
+            };
+            let id = adjudicate::decide(&study, &round, person, &ruling)?;
+            progress::note(format!(
+                "Decided {id}; {}",
+                still_open(&study.disputes(&round)?)
+            ));
+            return Ok(());
+        }
+        let disputes = study.disputes(&round)?;
+        if let Some(person) = person.filter(|_| !disputes.is_empty()) {
+            return self.page.serve(
+                invocation,
+                Session::open(study, round, person, Task::Adjudicate)?,
+            );
+        }
+        invocation
+            .output
+            .show(&disputes, || side_by_side(&round, &disputes))?;
+        progress::note(format!("In {}, {}", round.name, still_open(&disputes)));
+        if let Some(command) = labels::progress(&study, &round)?.next_command() {
+            progress::note(format!("Next: `{command}`"));
+        }
+        Ok(())
+    }
+}
+
+impl Page {
+    /// Takes no lock on the study: each label is one append to the person's own file.
+    fn serve(self, invocation: &Invocation, session: Session) -> Result<()> {
+        let server = Server::bind(self.port)?;
+        let url = server.url()?;
+        progress::note(format!(
+            "{}\nEach answer is saved at once. Stop with Ctrl-C.",
+            session.summary()?
+        ));
+        invocation.output.show(&json!({"url": url}), || &url)?;
+        if !self.no_open && std::io::stderr().is_terminal() && has_desktop() {
+            // If no browser opens, the address is on the screen.
+            std::thread::spawn(move || webbrowser::open(&url));
+        }
+        let session = Arc::new(session);
+        server.run(session.clone())?;
+        progress::note(format!(
+            "\n{}\nCommit the folder rounds to share your work.",
+            session.summary()?
+        ));
+        Ok(())
+    }
+}
+
+/// Without one, a text browser would take over the terminal.
+fn has_desktop() -> bool {
+    let signs = ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER", "WSL_DISTRO_NAME"];
+    !cfg!(target_os = "linux") || signs.iter().any(|name| std::env::var_os(name).is_some())
+}
+
+fn still_open(disputes: &[Dispute]) -> String {
+    match disputes.iter().filter(|d| d.adjudication.is_none()).count() {
+        0 => "no disagreement is open".to_owned(),
+        1 => "1 disagreement is open".to_owned(),
+        open => format!("{} are open", counted(open, "disagreement")),
+    }
+}
+
+/// One line for each disputed field, with a column for each rater.
+fn side_by_side(round: &Round, disputes: &[Dispute]) -> String {
+    if disputes.is_empty() {
+        return String::new();
+    }
+    let labels = disputes.iter().flat_map(|dispute| &dispute.labels);
+    let raters = labels
+        .map(|label| label.rater.name.as_str())
+        .sorted()
+        .dedup()
+        .collect_vec();
+    let mut rows = Vec::new();
+    for dispute in disputes {
+        let criteria = || {
+            round
+                .schema
+                .criteria()
+                .map(|field| field.name.clone())
+                .collect()
+        };
+        let fields = Some(dispute.fields.clone()).filter(|fields| !fields.is_empty());
+        let ruling = dispute.adjudication.as_ref();
+        for (index, field) in fields.unwrap_or_else(criteria).iter().enumerate() {
+            let answer = |name: &&str| {
+                let label = dispute
+                    .labels
+                    .iter()
+                    .find(|label| label.rater.name == *name);
+                json!(label.map(|label| label.shown(field)))
+            };
+            let signed = ruling.filter(|_| index == 0);
+            let mut cells = row![(index == 0).then_some(&dispute.item), field];
+            cells.extend(raters.iter().map(answer));
+            cells.extend(row![
+                ruling.map_or("pending".to_owned(), |ruling| ruling.shown(field)),
+                signed.map(|ruling| &ruling.rater.name),
+                signed.map(|ruling| &ruling.reason)
+            ]);
+            rows.push(cells);
+        }
+    }
+    aligned(&Table::new(
+        [&["item", "field"], &raters[..], &["decision", "by", "why"]].concat(),
+        rows,
+    ))
+}
+
+fn assignment(text: &str) -> Result<(String, String), String> {
+    let (field, value) = text.split_once('=').ok_or("write it as FIELD=VALUE")?;
+    Ok((field.trim().to_owned(), value.to_owned()))
+}

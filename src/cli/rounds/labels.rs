@@ -1,0 +1,179 @@
+//! `labels export`, `labels import` and `labels status`.
+
+use std::io::{IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::{Args, Subcommand, ValueEnum};
+use itertools::Itertools;
+
+use crate::cli::Invocation;
+use crate::cli::output::aligned;
+use crate::domain::rater::{Rater, RaterKind};
+use crate::domain::table::{Table, counted};
+use crate::formats::table::Format;
+use crate::stages::labels::{self, RoundProgress};
+use crate::stats::agreement::panel::Judge;
+use crate::study::files;
+use crate::{progress, row};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Write a round as a sheet to fill in, with nobody else's verdict in it
+    Export(Export),
+    /// Read a filled sheet; with any bad cell, nothing is imported
+    Import(Import),
+    /// List the rounds, and how far each rater is
+    Status,
+}
+
+#[derive(Args)]
+pub struct Export {
+    /// The round
+    round: String,
+    /// The rater whose sheet it is; it holds the labels that they have already made
+    #[arg(long = "as", value_name = "NAME")]
+    rater: Option<String>,
+    /// The file to write [default: stdout]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// The file's format [default: by its extension; csv on stdout]
+    #[arg(long)]
+    format: Option<SheetFormat>,
+    /// Overwrite the file, with any labels in it that were not imported
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// The round
+    round: String,
+    /// The filled sheet, as xlsx or CSV
+    file: PathBuf,
+    /// Who filled it in
+    #[arg(long = "as", value_name = "NAME")]
+    rater: String,
+    /// What made the labels: human, model or rule
+    #[arg(long, default_value = "human")]
+    kind: RaterKind,
+    /// The worksheet, if several could be meant
+    #[arg(long, value_name = "NAME")]
+    worksheet: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum SheetFormat {
+    /// With drop-downs and the codebook
+    Xlsx,
+    Csv,
+}
+
+impl Command {
+    pub fn run(self, invocation: &Invocation) -> Result<()> {
+        match self {
+            Self::Export(export) => export.run(invocation),
+            Self::Import(import) => import.run(invocation),
+            Self::Status => status(invocation),
+        }
+    }
+}
+
+impl Export {
+    fn run(self, invocation: &Invocation) -> Result<()> {
+        let study = invocation.study()?;
+        let round = study.round(&self.round)?;
+        let format = match (self.format, self.output.as_deref().map(Format::of)) {
+            (Some(format), _) => format,
+            (None, Some(Some(Format::Xlsx))) => SheetFormat::Xlsx,
+            (None, Some(Some(Format::Csv)) | None) => SheetFormat::Csv,
+            (None, Some(_)) => bail!("end the file's name in .xlsx or .csv, or give --format"),
+        };
+        let sheet = labels::sheet(&study, &round, self.rater.as_deref())?;
+        let write = |out: &mut (dyn Write + Send)| match format {
+            SheetFormat::Xlsx => sheet.write_xlsx(out),
+            SheetFormat::Csv => sheet.write_csv(out),
+        };
+        let Some(path) = self.output else {
+            let mut stdout = std::io::stdout();
+            ensure!(
+                !stdout.is_terminal(),
+                "name the sheet's file, as in `-o {}.xlsx`",
+                round.name
+            );
+            return write(&mut stdout);
+        };
+        study.check_output(&path)?;
+        let file = path.display();
+        ensure!(
+            self.force || !path.exists(),
+            "{file} exists and may hold labels; name another file, or add --force"
+        );
+        files::replace(&path, |out| write(out))?;
+        progress::note(format!(
+            "Wrote {} to {file}\nOnce it is filled in: `stargazer labels import {} {file} --as {}`",
+            counted(round.items.len(), round.kind.noun()),
+            round.name,
+            self.rater.as_deref().unwrap_or("NAME")
+        ));
+        Ok(())
+    }
+}
+
+impl Import {
+    fn run(self, invocation: &Invocation) -> Result<()> {
+        let (study, _lock) = invocation.study_for_writing()?;
+        let (round, rater) = (study.round(&self.round)?, Rater::new(self.rater, self.kind));
+        let done = labels::import(
+            &study,
+            &round,
+            &rater,
+            &self.file,
+            self.worksheet.as_deref(),
+        )?;
+        invocation.output.show(&done, || {
+            format!(
+                "{} ({}): {} added, {} corrected, {} unchanged; {} left to label",
+                rater.name, rater.kind, done.added, done.corrected, done.unchanged, done.remaining
+            )
+        })
+    }
+}
+
+fn status(invocation: &Invocation) -> Result<()> {
+    let study = invocation.study()?;
+    let rounds = study.rounds()?;
+    let all: Vec<RoundProgress> = rounds
+        .iter()
+        .map(|round| labels::progress(&study, round))
+        .try_collect()?;
+    let rows = all.iter().map(|round| {
+        let mut raters = round.raters.iter().map(|each| {
+            let judge = Judge::of(&each.rater).as_str();
+            format!("{} ({judge}) {}", each.rater.name, each.labelled)
+        });
+        let decided = round.unanimous + round.adjudicated;
+        row![
+            round.round,
+            round.kind,
+            round.items,
+            decided,
+            round.disputed,
+            raters.join("\n"),
+            round.next_command()
+        ]
+    });
+    let columns = [
+        "round",
+        "kind",
+        "items",
+        "decided",
+        "disputed",
+        "labelled by",
+        "next",
+    ];
+    invocation.output.show(&all, || match all.is_empty() {
+        true => "No round is drawn; draw one with `stargazer sample ROUND`".to_owned(),
+        false => aligned(&Table::new(columns, rows)),
+    })
+}

@@ -1,0 +1,293 @@
+//! Reads raters' columns from a spreadsheet of any layout, and makes their spellings one.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use indexmap::IndexMap;
+use itertools::Itertools;
+
+use super::letter;
+use crate::domain::round::value::{fold, list, read_flag};
+use crate::domain::table::counted;
+use crate::formats::sheet::{self, Header, Row, normalised};
+
+/// More distinct answers than this are free text, not categories.
+const MAX_CATEGORIES: usize = 500;
+
+/// Cells that mean no answer.
+const MISSING: [&str; 9] = ["", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"];
+
+/// The words that mark a last row as a summary of those above.
+const SUMMARIES: [&str; 12] = [
+    "total",
+    "totals",
+    "totais",
+    "grandtotal",
+    "sum",
+    "soma",
+    "count",
+    "mean",
+    "average",
+    "média",
+    "kappa",
+    "agreement",
+];
+
+pub struct Votes {
+    /// For each row, each rater's answer: one category, or a sorted set.
+    pub items: Vec<Vec<Option<Vec<String>>>>,
+    /// What was read, and what was left out.
+    pub notes: Vec<String>,
+}
+
+/// The raters' columns, and the rows from the first that fills or names them.
+struct Columns {
+    worksheet: Option<String>,
+    columns: Vec<usize>,
+    first: Row,
+    rest: Vec<Row>,
+    /// Whether a rater was found by a header in the first row.
+    is_named: bool,
+}
+
+/// Each of `raters` is a column's header or else its letter. With `sets`, a cell lists categories.
+pub fn read(path: &Path, worksheet: Option<&str>, raters: &[String], sets: bool) -> Result<Votes> {
+    let found = Columns::find(path, worksheet, raters)?;
+    let (holds_answers, columns) = (found.first_holds_answers(), &found.columns);
+    let mut rows = found.rest.iter().collect_vec();
+    if !holds_answers {
+        rows.retain(|row| row.cells != found.first.cells);
+    } else if !found.is_named {
+        rows.insert(0, &found.first);
+    }
+    rows.retain(|row| columns.iter().any(|&column| !row.cell(column).is_empty()));
+    let mut notes = Vec::new();
+    let is_summary = |row: &&Row| {
+        let others = row
+            .cells
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| !columns.contains(at));
+        let label = others
+            .map(|(_, cell)| normalised(cell))
+            .find(|cell| !cell.is_empty());
+        label.is_some_and(|label| SUMMARIES.contains(&label.as_str()))
+    };
+    while let Some(row) = rows.pop_if(|row| is_summary(row)) {
+        notes.push(format!(
+            "Line {} sums up the others, so it is left out",
+            row.line
+        ));
+    }
+    let (Some(first), Some(last)) = (rows.first(), rows.last()) else {
+        bail!(
+            "{} has no answers below line {}",
+            path.display(),
+            found.first.line
+        );
+    };
+    let worksheet = found
+        .worksheet
+        .iter()
+        .map(|name| format!(" of {name:?}"))
+        .join("");
+    let letters = columns.iter().map(|&column| letter(column)).join(", ");
+    let read = format!(
+        "Read columns {letters}{worksheet}, lines {} to {}",
+        first.line, last.line
+    );
+    notes.insert(0, read);
+    let items = categorise(&rows, columns, sets, &mut notes)?;
+    Ok(Votes { items, notes })
+}
+
+impl Columns {
+    fn find(path: &Path, worksheet: Option<&str>, raters: &[String]) -> Result<Self> {
+        let letters: Option<Vec<usize>> = raters.iter().map(|name| column_of(name)).collect();
+        let by_letter = |letters: &[usize]| {
+            let wanted = format!("cells in the columns {}", raters.join(", "));
+            let is_filled = |row: &Row| letters.iter().all(|&column| !row.cell(column).is_empty());
+            Self::open(path, worksheet, &wanted, &is_filled, |_| {
+                Ok((letters.to_vec(), false))
+            })
+        };
+        let named = Self::by_header(path, worksheet, raters);
+        let found = match (named, letters) {
+            (named, None) => named?,
+            (Err(_), Some(letters)) => by_letter(&letters)?,
+            // Where the categories are letters too, a row of answers can look like the header.
+            (Ok(named), Some(letters)) => match by_letter(&letters) {
+                Ok(other) if other.first.line < named.first.line && named.first_holds_answers() => {
+                    other
+                }
+                _ => named,
+            },
+        };
+        if let Some(&column) = found.columns.iter().duplicates().next() {
+            bail!("column {} is named as two raters", letter(column));
+        }
+        Ok(found)
+    }
+
+    /// Finds a row that heads at least one rater, and every rater that is not a letter.
+    fn by_header(path: &Path, worksheet: Option<&str>, raters: &[String]) -> Result<Self> {
+        let all_letters = raters.iter().all(|name| column_of(name).is_some());
+        let is_header = |row: &Row| {
+            let by_letter = |name: &String| !all_letters && column_of(name).is_some();
+            (raters.iter()).all(|name| row.column(&[name]).is_some() || by_letter(name))
+        };
+        let columns = |header: &Row| {
+            let column = |name: &String| {
+                let is_named = |cell: &String| normalised(cell) == normalised(name);
+                match header.cells.iter().positions(is_named).collect_vec()[..] {
+                    [] => column_of(name).ok_or_else(|| anyhow!("no column is headed {name:?}")),
+                    [column] => Ok(column),
+                    ref several => Err(anyhow!(
+                        "the columns {} are all headed {name:?}; name the one you mean by its letter",
+                        several.iter().map(|&column| letter(column)).join(" and ")
+                    )),
+                }
+            };
+            Ok((raters.iter().map(column).try_collect()?, true))
+        };
+        let wanted = format!(
+            "the columns {}",
+            raters.iter().map(|r| format!("{r:?}")).join(", ")
+        );
+        Self::open(path, worksheet, &wanted, &is_header, columns)
+    }
+
+    fn open(
+        path: &Path,
+        worksheet: Option<&str>,
+        wanted: &str,
+        is_header: &dyn Fn(&Row) -> bool,
+        columns: impl Fn(&Row) -> Result<(Vec<usize>, bool)>,
+    ) -> Result<Self> {
+        let sheet = sheet::open(path, worksheet, &Header { wanted, is_header })?;
+        let (columns, is_named) = columns(&sheet.header)?;
+        let (rest, bad): (Vec<Row>, Vec<_>) = sheet.rows.partition_result();
+        let problems = bad.iter().join("\n  ");
+        ensure!(
+            bad.is_empty(),
+            "cannot read {}:\n  {problems}",
+            path.display()
+        );
+        Ok(Self {
+            worksheet: sheet.name,
+            columns,
+            first: sheet.header,
+            rest,
+            is_named,
+        })
+    }
+
+    /// Whether the first row's cells look like the answers below them, as a header's do not.
+    fn first_holds_answers(&self) -> bool {
+        let cells = |row: &Row| {
+            self.columns
+                .iter()
+                .map(|&c| fold(row.cell(c)))
+                .collect_vec()
+        };
+        let first = cells(&self.first);
+        let is_answer = |cell: &String| read_flag(cell).is_some() || number(cell).is_some();
+        let recurs = |row: &Row| match row.cells == self.first.cells {
+            true => first.iter().all_equal(),
+            false => cells(row).iter().any(|cell| first.contains(cell)),
+        };
+        first.iter().all(is_answer) || self.rest.iter().any(recurs)
+    }
+}
+
+/// Gives spellings of one category the name under which it first occurs.
+fn categorise<'a>(
+    rows: &[&'a Row],
+    columns: &[usize],
+    sets: bool,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Vec<Option<Vec<String>>>>> {
+    let members = |row: &'a Row, column: usize| match row.cell(column) {
+        cell if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => None,
+        cell if sets => Some(list(cell).collect()),
+        cell => Some(vec![cell]),
+    };
+    let cells = || {
+        rows.iter()
+            .copied()
+            .cartesian_product(columns.iter().copied())
+    };
+    let spellings: HashSet<&str> = cells()
+        .filter_map(|(r, c)| members(r, c))
+        .flatten()
+        .collect();
+    let is_yes_no = is_yes_no(&spellings);
+    // For each category: its name, the line where it first occurs, and how often it does.
+    let mut categories = IndexMap::<String, (String, u64, usize)>::new();
+    let mut name = |text: &str, line: u64| {
+        let shown = match (read_flag(text).filter(|_| is_yes_no), number(text)) {
+            (Some(flag), _) => if flag { "yes" } else { "no" }.to_owned(),
+            (_, Some(number)) if number.fract() == 0.0 => number.to_string(),
+            (_, Some(_)) => text.replace(',', "."),
+            _ => text.to_owned(),
+        };
+        let category = categories.entry(fold(&shown)).or_insert((shown, line, 0));
+        category.2 += 1;
+        category.0.clone()
+    };
+    let mut answer = |row: &'a Row, column: usize| {
+        let named = members(row, column)?
+            .into_iter()
+            .map(|text| name(text, row.line));
+        Some(named.sorted().dedup().collect())
+    };
+    let items = rows
+        .iter()
+        .map(|row| columns.iter().map(|&c| answer(row, c)).collect());
+    let items = items.collect();
+    ensure!(
+        categories.len() <= MAX_CATEGORIES,
+        "the columns hold {} different answers, over the limit of {MAX_CATEGORIES}; name the \
+         columns of the raters' categories, not of their comments",
+        categories.len()
+    );
+    let marked = cells().filter(|&(r, c)| !r.cell(c).is_empty() && members(r, c).is_none());
+    if let count @ 1.. = marked.count() {
+        notes.push(format!(
+            "Read as no answer: {} with NA or a dash",
+            counted(count, "cell")
+        ));
+    }
+    let rare = categories.values().filter(|category| category.2 == 1);
+    let rare = rare
+        .map(|(name, line, _)| format!("{name:?} (line {line})"))
+        .join(", ");
+    if !rare.is_empty() {
+        notes.push(format!("Given only once, so perhaps mistyped: {rare}"));
+    }
+    Ok(items)
+}
+
+/// Whether `1` and `S` mean yes here. Beside `2`, or beside `M` and `L`, they are codes.
+fn is_yes_no(spellings: &HashSet<&str>) -> bool {
+    let is_letter = |text: &&&str| text.len() == 1 && number(text).is_none();
+    let letters = spellings.iter().filter(is_letter).join("").to_lowercase();
+    let only = |allowed: &str| letters.chars().all(|letter| allowed.contains(letter));
+    let is_code = |text: &&str| number(text).is_some() && read_flag(text).is_none();
+    (only("ysn?") || only("tf?")) && !spellings.iter().any(is_code)
+}
+
+fn number(text: &str) -> Option<f64> {
+    let number = text.replace(',', ".").parse::<f64>().ok();
+    number.filter(|number| number.is_finite())
+}
+
+/// The column that a spreadsheet calls `name`, if that is one or two letters.
+fn column_of(name: &str) -> Option<usize> {
+    let is_letters = (1..=2).contains(&name.len()) && name.bytes().all(|b| b.is_ascii_alphabetic());
+    let digits = name
+        .bytes()
+        .map(|b| usize::from(b.to_ascii_uppercase() - b'A' + 1));
+    is_letters.then(|| digits.fold(0, |column, digit| 26 * column + digit) - 1)
+}

@@ -1,0 +1,116 @@
+//! The population of a round of repositories, and the text that screeners read of each.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+use itertools::Itertools;
+
+use super::{NO_VALUE, Population, Request};
+use crate::domain::protocol::labels::{Field, FieldKind, Schema};
+use crate::domain::repository::Candidate;
+use crate::domain::round::{Item, ItemText, Round};
+use crate::domain::table::counted;
+use crate::study::Study;
+
+/// How many closed issues' titles a screener is shown.
+const TITLES_SHOWN: usize = 30;
+
+pub fn draw(study: &Study, request: &Request, excluded: &[Item]) -> Result<Round> {
+    ensure!(
+        request.strata.iter().all(|field| field == "language"),
+        "repositories can be stratified only by `language`"
+    );
+    let criteria = &study.protocol.repositories.manual;
+    ensure!(
+        !criteria.is_empty(),
+        "the protocol has no [[repositories.manual]] criteria for people to decide"
+    );
+    let fields = criteria.iter().map(|criterion| Field {
+        title: format!("{} {}", criterion.id, criterion.name),
+        help: criterion.question.clone(),
+        ..Field::new(&criterion.id, FieldKind::Criterion)
+    });
+    let schema = Schema::new(fields.chain([Field::note()]).collect())?;
+    let candidates = study.candidates()?;
+    ensure!(
+        !candidates.is_empty(),
+        "no repository has passed the automatic criteria; run `stargazer repos screen` first"
+    );
+    let excluded = present_names(study, excluded)?;
+    let mut population = Population::new();
+    for candidate in candidates {
+        let repository = &candidate.repository;
+        if excluded.contains(&repository.name.to_lowercase()) {
+            population.excluded += 1;
+            continue;
+        }
+        let language = repository.language.as_deref().unwrap_or(NO_VALUE);
+        let stratum = vec![language.to_owned(); request.strata.len()];
+        population.add(stratum, repository.name.clone(), candidate);
+    }
+    population.freeze(study, request, schema, |candidate| Ok(text(candidate)))
+}
+
+/// The items' names in lower case, and the names that the latest screening knows them by.
+fn present_names(study: &Study, items: &[Item]) -> Result<HashSet<String>> {
+    let mut names: HashSet<String> = items.iter().map(|item| item.id.to_lowercase()).collect();
+    for screened in study.screening()?.into_iter().flat_map(|s| s.repositories) {
+        if (screened.former_names.iter()).any(|old| names.contains(&old.to_lowercase())) {
+            names.insert(screened.name.to_lowercase());
+        }
+    }
+    Ok(names)
+}
+
+/// Passages for and against a criterion are listed alike, so that no rule's leaning shows.
+fn text(candidate: Candidate) -> ItemText {
+    let repository = candidate.repository;
+    let facts = [
+        repository.language,
+        Some(counted(repository.stars as usize, "star")),
+        Some(counted(repository.closed_issues as usize, "closed issue")),
+        (!repository.topics.is_empty()).then(|| repository.topics.join(", ")),
+    ];
+    let mut parts = Vec::from_iter(repository.description.as_deref().map(literal));
+    parts.push(literal(&facts.into_iter().flatten().join(" · ")));
+    for evidence in &candidate.evidence {
+        let passages = evidence.supports.iter().chain(&evidence.doubts);
+        let passages = passages.map(|passage| &passage.text).sorted().dedup();
+        let passages = bullets(passages);
+        if !passages.is_empty() {
+            parts.extend([format!("## Passages on {}", evidence.criterion), passages]);
+        }
+    }
+    if !candidate.closed_titles.is_empty() {
+        let titles = bullets(candidate.closed_titles.iter().take(TITLES_SHOWN));
+        parts.extend(["## Newest closed issues".to_owned(), titles]);
+    }
+    let readme = candidate.readme.as_deref().unwrap_or("None was found.");
+    parts.push(format!("## README\n\n{readme}"));
+    ItemText {
+        id: repository.name.clone(),
+        url: repository.url,
+        title: repository.name,
+        author: None,
+        created_at: None,
+        body: parts.join("\n\n"),
+        comments: Vec::new(),
+    }
+}
+
+fn bullets<'a>(texts: impl Iterator<Item = &'a String>) -> String {
+    texts.map(|text| format!("- {}", literal(text))).join("\n")
+}
+
+/// `text` as one line of Markdown that opens no tag, link, code or heading.
+fn literal(text: &str) -> String {
+    let line = text.split_whitespace().join(" ");
+    let escaped = |c: char| {
+        "\\`*[<>#~"
+            .contains(c)
+            .then_some('\\')
+            .into_iter()
+            .chain([c])
+    };
+    line.chars().flat_map(escaped).collect()
+}
