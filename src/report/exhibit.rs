@@ -15,11 +15,16 @@ use crate::formats::table::{Format, write_table};
 /// A longer table scrolls within the page.
 const UNSCROLLED_ROWS: usize = 24;
 
+/// Further rows are in the files only.
+const PAGE_ROWS: usize = 400;
+
 pub struct Exhibit {
     /// Names the exhibit's files and its anchor.
     pub(super) id: String,
     pub(super) title: String,
     note: Text,
+    /// The line behind which a secondary exhibit is folded away.
+    summary: Option<String>,
     basis: Vec<RaterKind>,
     pub(super) table: Table,
     pub(super) chart: Option<Box<dyn Chart>>,
@@ -40,6 +45,7 @@ impl Exhibit {
             id: slug(id),
             title: title.into(),
             note: Text::default(),
+            summary: None,
             basis: Vec::new(),
             table,
             chart: None,
@@ -60,6 +66,14 @@ impl Exhibit {
             self.basis.push(kind);
         }
         self
+    }
+
+    /// Shows only `summary` until the reader opens it.
+    pub fn folded(self, summary: impl Into<String>) -> Self {
+        Self {
+            summary: Some(summary.into()),
+            ..self
+        }
     }
 
     /// Makes it a figure. The table is then folded away beneath the chart.
@@ -130,11 +144,14 @@ impl Exhibit {
         let rows = table
             .rows
             .iter()
+            .take(PAGE_ROWS)
             .map(|row| Value::from_iter(row.iter().map(|cell| html(&cell.text(language)))));
         context! {
             kind => "exhibit",
             id,
             number,
+            summary => self.summary.clone(),
+            omitted => table.rows.len().saturating_sub(PAGE_ROWS),
             title => self.title.as_str(),
             note => html(&self.note),
             badges => html(&Text::join(self.basis.iter().map(|&kind| kind.into()), " ")),

@@ -1,13 +1,24 @@
 //! The languages of the site's documents, and how each writes numbers.
 
+use crate::domain::estimate::Estimate;
 use crate::domain::rater::RaterKind;
-use crate::domain::table::thousands;
-use crate::stats::interval::Estimate;
+use crate::domain::table::{counted, thousands};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Language {
     English,
     Portuguese,
+}
+
+/// Formats the English or the Portuguese of one sentence.
+#[macro_export]
+macro_rules! say {
+    ($language:expr, $english:literal, $portuguese:literal $(, $argument:expr)* $(,)?) => {
+        match $language {
+            $crate::report::language::Language::English => format!($english $(, $argument)*),
+            $crate::report::language::Language::Portuguese => format!($portuguese $(, $argument)*),
+        }
+    };
 }
 
 impl Language {
@@ -29,6 +40,38 @@ impl Language {
 
     pub fn count(self, count: usize) -> String {
         self.punctuate(&thousands(count))
+    }
+
+    /// A count with its noun, which Portuguese needs in the singular and the plural.
+    pub fn counted(self, count: usize, english: &str, [one, many]: [&str; 2]) -> String {
+        let noun = if count == 1 { one } else { many };
+        self.pick(
+            counted(count, english),
+            format!("{} {noun}", self.count(count)),
+        )
+    }
+
+    pub fn issues(self, count: usize) -> String {
+        self.counted(count, "issue", ["issue", "issues"])
+    }
+
+    pub fn repositories(self, count: usize) -> String {
+        self.counted(count, "repository", ["repositório", "repositórios"])
+    }
+
+    /// `a, b and c`.
+    pub fn list(self, items: impl IntoIterator<Item = impl Into<String>>) -> String {
+        let mut items: Vec<String> = items.into_iter().map(Into::into).collect();
+        let last = items.pop().unwrap_or_default();
+        if items.is_empty() {
+            return last;
+        }
+        format!("{} {} {last}", items.join(", "), self.pick("and", "e"))
+    }
+
+    /// `part` of `whole` as a percentage; of nothing, none.
+    pub fn fraction(self, part: usize, whole: usize) -> String {
+        self.percent(part as f64 / whole.max(1) as f64)
     }
 
     /// A share of one as a percentage. Only none and all round to 0% and 100%.

@@ -3,12 +3,14 @@
 
 pub mod chart;
 pub mod clusters;
+mod documents;
 pub mod exhibit;
 pub mod explorer;
 pub mod language;
 mod latex;
 pub mod links;
 pub mod page;
+mod pages;
 mod record;
 pub mod site;
 pub mod table;
@@ -18,8 +20,9 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
+use language::Language::{English, Portuguese};
 use page::Page;
-pub use record::Record;
+pub use record::{Record, RoundRecord};
 use site::Site;
 
 /// Every file of the site by its path, but for the explorer's evidence.
@@ -28,17 +31,55 @@ pub fn render(
     clusters: Page,
     mut site: Site,
 ) -> Result<BTreeMap<String, Vec<u8>>> {
-    let sections = [(
-        "",
-        vec![
-            Page::new("index", "Overview"),
-            explorer::page(&mut site),
-            clusters,
-        ],
-    )];
-    record
-        .index
-        .write(record.protocol, &record.reasons, &mut site)?;
-    site.write_pages(&sections, |_| Page::new("downloads", "Downloads"))?;
+    let protocol = record.protocol;
+    let mut findings: Vec<Page> = (protocol.analysis.questions.iter())
+        .map(|question| pages::questions::page(record, question, &mut site))
+        .collect();
+    findings.push(clusters);
+    let mut each = |builders: &[fn(&Record, &mut Site) -> Page]| -> Vec<Page> {
+        builders
+            .iter()
+            .map(|build| build(record, &mut site))
+            .collect()
+    };
+    let sections = [
+        (
+            "",
+            each(&[pages::overview::page, |_, site| explorer::page(site)]),
+        ),
+        ("Findings", findings),
+        (
+            "The data",
+            each(&[
+                pages::repositories::page,
+                pages::provenance::page,
+                pages::funnel::page,
+                pages::keywords::page,
+                pages::keyword_map::page,
+            ]),
+        ),
+        (
+            "The checks",
+            each(&[
+                pages::criteria::page,
+                pages::prescreen::page,
+                pages::rounds::page,
+                pages::agreement::page,
+            ]),
+        ),
+        (
+            "Documents",
+            each(&[
+                |record, site| documents::study_report::page(record, site, English),
+                |record, site| documents::dossier::page(record, site, English),
+                |record, site| documents::study_report::page(record, site, Portuguese),
+                |record, site| documents::dossier::page(record, site, Portuguese),
+                |record, _| pages::codebook::page(&record.codebook),
+                |record, _| pages::references::page(record.protocol),
+            ]),
+        ),
+    ];
+    record.index.write(protocol, &record.reasons, &mut site)?;
+    site.write_pages(&sections, pages::downloads::page)?;
     Ok(site.into_files())
 }

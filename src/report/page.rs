@@ -3,7 +3,7 @@
 use super::exhibit::Exhibit;
 use super::language::Language;
 use super::text::Text;
-use crate::domain::standing::Standing;
+use crate::domain::standing::{StageStatus, Standing};
 
 pub struct Page {
     /// The file's name without `.html`.
@@ -15,6 +15,8 @@ pub struct Page {
     /// The sentence or two under the headline.
     pub lede: Text,
     pub(super) language: Language,
+    /// Whether the page lists its headings under the lede.
+    pub(super) has_contents: bool,
     pub(super) blocks: Vec<Block>,
     /// Paths of the page's own scripts and style sheets.
     pub(super) assets: Vec<String>,
@@ -22,6 +24,9 @@ pub struct Page {
 
 pub(super) enum Block {
     Heading(String),
+    Subheading(String),
+    /// Each stage with the name of its page.
+    Stages(Vec<(StageStatus, String)>),
     Paragraph(Text),
     Caution(Text),
     List(Vec<Text>),
@@ -40,6 +45,7 @@ impl Page {
             headline: label.to_owned(),
             lede: Text::default(),
             language: Language::English,
+            has_contents: false,
             blocks: Vec::new(),
             assets: Vec::new(),
         }
@@ -49,8 +55,13 @@ impl Page {
         self.blocks.push(Block::Heading(heading.into()));
     }
 
+    pub fn subheading(&mut self, heading: impl Into<String>) {
+        self.blocks.push(Block::Subheading(heading.into()));
+    }
+
     pub fn paragraph(&mut self, text: impl Into<Text>) {
-        self.blocks.push(Block::Paragraph(text.into()));
+        let text = Some(text.into()).filter(|text| !text.is_empty());
+        self.blocks.extend(text.map(Block::Paragraph));
     }
 
     /// A limit that the reader must not miss.
@@ -59,7 +70,10 @@ impl Page {
     }
 
     pub fn list(&mut self, items: impl IntoIterator<Item = Text>) {
-        self.blocks.push(Block::List(items.into_iter().collect()));
+        let items: Vec<Text> = items.into_iter().collect();
+        if !items.is_empty() {
+            self.blocks.push(Block::List(items));
+        }
     }
 
     /// A strip of large numbers, each with what it counts.

@@ -130,6 +130,7 @@ impl Site {
                 lede => Value::from_safe_string(page.lede.html(language)),
                 scripts => assets(".js"),
                 styles => assets(".css"),
+                has_contents => page.has_contents,
                 blocks,
             })?;
             self.file(&format!("{}.html", page.name), html);
@@ -177,6 +178,20 @@ impl Site {
             blocks.push(match block {
                 Block::Heading(text) => {
                     context! { kind => "heading", text => text.as_str(), id => slug(text) }
+                }
+                Block::Subheading(text) => context! { kind => "subheading", text => text.as_str() },
+                Block::Stages(stages) => {
+                    let items = stages.iter().map(|(status, page)| {
+                        context! {
+                            number => status.number,
+                            name => super::text::capitalised(status.stage),
+                            page => page.as_str(),
+                            state => format!("{:?}", status.standing.state).to_lowercase(),
+                            detail => super::text::capitalised(&status.standing.detail),
+                            command => status.standing.command.clone(),
+                        }
+                    });
+                    context! { kind => "stages", items => Value::from_iter(items) }
                 }
                 Block::Paragraph(text) => context! { kind => "paragraph", text => html(text) },
                 Block::Caution(text) => context! { kind => "caution", text => html(text) },

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::language::Language;
 use super::text::Text;
-use crate::stats::interval::Estimate;
+use crate::domain::estimate::Estimate;
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -77,7 +77,7 @@ impl Table {
         self.quantities(column).next().is_some()
     }
 
-    /// The unrounded values, with two more columns for the ends of each interval.
+    /// The values as numbers, with two more columns for the ends of each interval.
     pub fn data(&self, language: Language) -> crate::domain::table::Table {
         let mut columns = Vec::new();
         let mut rows = vec![Vec::new(); self.rows.len()];
@@ -92,7 +92,7 @@ impl Table {
                 values.push(cells[column].datum(language));
                 if has_intervals {
                     let ends = cells[column].quantity().and_then(|q| q.interval).unzip();
-                    values.extend([json!(ends.0), json!(ends.1)]);
+                    values.extend([ends.0, ends.1].map(|end| end.map_or(Value::Null, rounded)));
                 }
             }
         }
@@ -140,6 +140,14 @@ impl Cell {
         self
     }
 
+    /// Links to the issues that `count` links to.
+    pub fn linked_as(self, count: &Self) -> Self {
+        match count.quantity().and_then(|count| count.href.clone()) {
+            Some(href) => self.linked(href),
+            None => self,
+        }
+    }
+
     pub fn quantity(&self) -> Option<&Quantity> {
         match self {
             Self::Quantity(quantity) => Some(quantity),
@@ -167,7 +175,7 @@ impl Cell {
             Self::Empty => Value::Null,
             Self::Text(text) => text.plain(language).into(),
             Self::Quantity(count) if count.unit == Unit::Count => json!(count.value as u64),
-            Self::Quantity(quantity) => json!(quantity.value),
+            Self::Quantity(quantity) => rounded(quantity.value),
         }
     }
 }
@@ -193,6 +201,11 @@ impl Quantity {
             (Unit::PValue, _) => language.decimals(value, 3),
         }
     }
+}
+
+/// `value` to six significant digits, in which all machines' mathematics agree.
+fn rounded(value: f64) -> Value {
+    json!(format!("{value:.5e}").parse().unwrap_or(value))
 }
 
 impl From<usize> for Cell {

@@ -23,7 +23,34 @@ macro_rules! text {
     };
 }
 
+/// The English or the Portuguese of a passage, with each `{name}` filled by the variable `name`.
+#[macro_export]
+macro_rules! prose {
+    ($language:expr, $english:literal, $portuguese:literal; $($name:ident),+ $(,)?) => {
+        $crate::report::text::Text::fill(
+            $language.pick($english, $portuguese),
+            &[$((stringify!($name), $crate::report::text::Text::from($name.clone()))),+],
+        )
+    };
+}
+
 impl Text {
+    /// # Panics
+    /// If `template` names a part that is not given.
+    pub fn fill(template: &'static str, parts: &[(&str, Self)]) -> Self {
+        let pieces = template
+            .split(['{', '}'])
+            .enumerate()
+            .map(|(index, piece)| {
+                if index % 2 == 0 {
+                    return piece.into();
+                }
+                let part = parts.iter().find(|(name, _)| *name == piece);
+                part.expect("a passage's parts are given").1.clone()
+            });
+        Self::join(pieces, "")
+    }
+
     pub fn code(code: impl Into<String>) -> Self {
         Self(vec![Piece::Code(code.into())])
     }
@@ -43,7 +70,7 @@ impl Text {
 
     pub fn join(parts: impl IntoIterator<Item = Self>, separator: &str) -> Self {
         let mut pieces = Vec::new();
-        for part in parts {
+        for part in parts.into_iter().filter(|part| !part.is_empty()) {
             if !pieces.is_empty() && !separator.is_empty() {
                 pieces.push(Piece::Plain(separator.to_owned()));
             }
@@ -54,14 +81,6 @@ impl Text {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
-    }
-
-    /// Where the first link leads.
-    pub fn href(&self) -> Option<&str> {
-        self.0.iter().find_map(|piece| match piece {
-            Piece::Link { href, .. } => Some(href.as_str()),
-            _ => None,
-        })
     }
 
     pub fn plain(&self, language: Language) -> String {

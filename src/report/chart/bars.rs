@@ -13,7 +13,9 @@ pub struct Bars {
     series: Vec<Series>,
     group: Option<usize>,
     note: Option<usize>,
+    start: Option<usize>,
     reference: Option<(f64, String)>,
+    reach: Option<f64>,
     logarithmic: bool,
     most_rows: Option<usize>,
 }
@@ -67,10 +69,26 @@ impl Bars {
         }
     }
 
+    /// Makes a waterfall: a row with a number in `column` is a loss, whose bar starts there.
+    pub fn falling_to(self, column: usize) -> Self {
+        Self {
+            start: Some(column),
+            ..self
+        }
+    }
+
     /// Draws a labelled line at `value`, such as a threshold.
     pub fn against(self, value: f64, label: impl Into<String>) -> Self {
         Self {
             reference: Some((value, label.into())),
+            ..self
+        }
+    }
+
+    /// Extends the axis to `value`, such as the most that is possible.
+    pub fn reaching(self, value: f64) -> Self {
+        Self {
+            reach: Some(value),
             ..self
         }
     }
@@ -120,7 +138,9 @@ impl Bars {
         let ends = self
             .marks(rows)
             .flat_map(|mark| <[f64; 2]>::from(mark.ends()));
-        let ends = ends.chain(self.reference.as_ref().map(|(value, _)| *value));
+        let ends = ends
+            .chain(self.reference.as_ref().map(|(value, _)| *value))
+            .chain(self.reach);
         let scale = if self.logarithmic {
             Scale::logarithmic(ends)
         } else if dots {
@@ -226,7 +246,14 @@ impl Bars {
             };
             let tooltip = format!("{label}, {}: {written}", table.columns[series.column]);
             canvas.mark(&tooltip, quantity.href.as_deref(), |canvas| {
-                series.draw_mark(quantity, &written, y, layout, canvas);
+                match self.start.and_then(|column| row[column].quantity()) {
+                    Some(start) => {
+                        let loss = format!("−{written}");
+                        let ends = (start.value, start.value + quantity.value);
+                        layout.draw_bar(ends, &loss, y, (series.ink, 0.35), canvas);
+                    }
+                    None => series.draw_mark(quantity, &written, y, layout, canvas),
+                }
             });
         }
         height
@@ -292,6 +319,20 @@ impl Chart for Bars {
 }
 
 impl Layout {
+    fn draw_bar(
+        &self,
+        (from, to): (f64, f64),
+        label: &str,
+        y: f64,
+        (ink, opacity): (Ink, f64),
+        canvas: &mut Canvas,
+    ) {
+        let (left, least) = (self.x(from), if to > from { 1.5 } else { 0.0 });
+        let (width, height) = ((self.x(to) - left).max(least), MARK - 3.0);
+        canvas.rect((left, y - height / 2.0), (width, height), ink, opacity);
+        canvas.text((left + width + 6.0, y), label, Font::LABEL);
+    }
+
     fn x(&self, value: f64) -> f64 {
         self.left + self.plot_width * self.scale.place(value)
     }
@@ -306,22 +347,24 @@ impl Series {
         layout: &Layout,
         canvas: &mut Canvas,
     ) {
-        let x = layout.x(quantity.value);
         if layout.dots {
             let (low, high) = quantity.ends();
             canvas.line(&[(layout.x(low), y), (layout.x(high), y)], self.ink, 1.75);
-            self.draw_dot((x, y), canvas);
+            self.draw_dot((layout.x(quantity.value), y), canvas);
             canvas.text(
                 (canvas.width, y),
                 written,
                 Font::LABEL.anchored(Anchor::End),
             );
         } else {
-            let least = if quantity.value > 0.0 { 1.5 } else { 0.0 };
-            let size = ((x - layout.left).max(least), MARK - 3.0);
             let opacity = if self.hollow { 0.4 } else { 0.9 };
-            canvas.rect((layout.left, y - size.1 / 2.0), size, self.ink, opacity);
-            canvas.text((layout.left + size.0 + 6.0, y), written, Font::LABEL);
+            layout.draw_bar(
+                (0.0, quantity.value),
+                written,
+                y,
+                (self.ink, opacity),
+                canvas,
+            );
         }
     }
 

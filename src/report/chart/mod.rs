@@ -13,7 +13,16 @@ pub use panels::Panels;
 
 use super::table::Table;
 
+/// A chart of a table of its own, such as the first rows or a pivot of the exhibit's.
+pub struct Of<C>(pub Table, pub C);
+
 pub trait Chart {
     /// Draws `table` down from the top of `canvas`, and returns the height that it took.
     fn draw(&self, table: &Table, canvas: &mut Canvas) -> f64;
+}
+
+impl<C: Chart> Chart for Of<C> {
+    fn draw(&self, _: &Table, canvas: &mut Canvas) -> f64 {
+        self.1.draw(&self.0, canvas)
+    }
 }

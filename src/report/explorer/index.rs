@@ -134,8 +134,8 @@ impl Index {
         Cell::count(self.count(selection), selection.href())
     }
 
-    pub fn title(&self, key: &IssueKey) -> Option<&str> {
-        self.titles.split('\n').nth(self.row(key)? as usize)
+    pub fn holds(&self, key: &IssueKey) -> bool {
+        self.row(key).is_some()
     }
 
     /// Writes the index and one file per field, with the fields that pages have tagged issues with.

@@ -154,7 +154,7 @@ impl Drop for Draft {
 }
 
 /// The files in `site` that an earlier build wrote.
-fn generated(site: &Path) -> Result<BTreeSet<String>> {
+pub fn generated(site: &Path) -> Result<BTreeSet<String>> {
     let path = site.join(MANIFEST);
     let manifest = match fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => String::new(),

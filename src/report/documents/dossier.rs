@@ -1,0 +1,312 @@
+//! The methods dossier: what was done, in the detail that a reviewer or a replication needs.
+
+use super::{checklists, threats};
+use crate::domain::protocol::analysis::Analysis;
+use crate::domain::protocol::labels::FieldKind;
+use crate::domain::rater::RaterKind;
+use crate::domain::round::ItemKind;
+use crate::domain::standing::StageState;
+use crate::report::Record;
+use crate::report::exhibit::Exhibit;
+use crate::report::language::Language;
+use crate::report::page::Page;
+use crate::report::pages::{
+    agreement, audit, criteria, funnel, keywords, provenance, questions, repositories, rounds,
+};
+use crate::report::site::Site;
+use crate::report::table::Table;
+use crate::report::text::Text;
+use crate::{cells, prose, say, text};
+
+pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
+    let mut page = super::start(
+        record,
+        "dossier",
+        language.pick("Methods dossier", "Dossiê metodológico"),
+        language,
+    );
+    let results = Text::link(
+        language.pick("study report", "relatório do estudo"),
+        format!("report{}.html", language.suffix()),
+    );
+    page.lede = prose!(language,
+        "How the study was done, written from its record. The results are in the {results}.",
+        "Como o estudo foi feito, segundo o seu registro. Os resultados estão no {results}."; results);
+    aims(&mut page, record);
+    sources(&mut page, record, site);
+    filter(&mut page, record);
+    labelling(&mut page, record, site);
+    analysis(&mut page, &record.protocol.analysis, record);
+    threats::add(&mut page, record);
+    page.heading(language.pick("Data and privacy", "Dados e privacidade"));
+    let package = Text::code("stargazer package");
+    page.paragraph(prose!(language,
+        "Access tokens and e-mail addresses are removed from an issue's text before it is stored. Logins are replaced by each person's place in a thread, and the site quotes titles and short snippets only. The text belongs to its authors. {package} archives the protocol, the samples, the labels and the corpus, from which every table can be made again offline.",
+        "Tokens de acesso e endereços de e-mail são removidos do texto antes do armazenamento. Os logins são trocados pela posição de cada pessoa na discussão, e o site cita apenas títulos e trechos curtos. O texto pertence aos seus autores. {package} arquiva o protocolo, as amostras, os rótulos e o corpus, a partir dos quais todas as tabelas podem ser refeitas sem rede."; package));
+    checklists::add(&mut page, record);
+    page
+}
+
+fn aims(page: &mut Page, record: &Record) {
+    let language = page.language;
+    page.heading(language.pick("Aim and questions", "Objetivo e questões"));
+    page.paragraph(&record.protocol.summary);
+    page.paragraph(language.pick(
+        "This is a repository-mining study. Its unit of analysis is the GitHub issue, identified by its repository and number and counted once. Pull requests are left out.",
+        "Este é um estudo de mineração de repositórios. A unidade de análise é a issue do GitHub, identificada pelo repositório e pelo número e contada uma única vez. Pull requests ficam de fora.",
+    ));
+    page.list(record.protocol.analysis.questions.iter().map(|question| {
+        let fields = language.list(
+            question
+                .fields()
+                .into_iter()
+                .map(|field| record.name(field, language)),
+        );
+        let method = match (&question.share, &question.rate) {
+            (Some(_), _) => say!(
+                language,
+                "Answered as shares, from {fields}.",
+                "Respondida por proporções, a partir de {fields}."
+            ),
+            (_, Some(_)) => say!(
+                language,
+                "Answered as rates, from {fields}.",
+                "Respondida por taxas, a partir de {fields}."
+            ),
+            _ => say!(
+                language,
+                "Answered by comparing measurements, from {fields}.",
+                "Respondida pela comparação de medições, a partir de {fields}."
+            ),
+        };
+        text![
+            Text::strong(&question.id),
+            " ",
+            questions::wording(question, language).1,
+            " ",
+            method
+        ]
+    }));
+}
+
+fn sources(page: &mut Page, record: &Record, site: &mut Site) {
+    let language = page.language;
+    page.heading(language.pick("Repository selection", "Seleção dos repositórios"));
+    page.paragraph(repositories::passage(record, language));
+    page.show(repositories::criteria(record, language));
+    page.show(repositories::funnel(record, language));
+
+    page.heading(language.pick("Collection", "Coleta"));
+    let note = provenance::note(record, language);
+    if record.funnel.is_none() {
+        page.pending(
+            language.pick("The corpus", "O corpus"),
+            record.standing("issues"),
+        );
+    } else if note.is_empty() {
+        page.paragraph(language.pick(
+            "The record does not say how the issues were collected.",
+            "O registro não informa como as issues foram coletadas.",
+        ));
+    }
+    page.paragraph(Text::join(note, " "));
+    page.show(provenance::collections(record, language));
+
+    page.heading(language.pick("Search strategy", "Estratégia de busca"));
+    page.paragraph(keywords::passage(record, language));
+    let vocabulary = &record.protocol.vocabulary;
+    let axes = [
+        (
+            language.pick("The problem: ", "O problema: "),
+            vocabulary.resource_terms(),
+        ),
+        (
+            language.pick("The setting: ", "O contexto: "),
+            vocabulary.device_terms(),
+        ),
+    ];
+    page.list(
+        axes.into_iter()
+            .filter(|(_, terms)| !terms.is_empty())
+            .map(|(axis, terms)| {
+                text![
+                    Text::strong(axis),
+                    Text::join(terms.iter().map(|term| Text::code(&term.term)), ", ")
+                ]
+            }),
+    );
+    page.show(keywords::primary_queries(record, language));
+    if !vocabulary.rejected.is_empty() || !record.pretests.is_empty() {
+        page.paragraph(keywords::pretest_rule(record, language));
+    }
+    page.show(keywords::rejected(record, language));
+    page.show(keywords::pretests(record, site, language));
+}
+
+fn filter(page: &mut Page, record: &Record) {
+    let language = page.language;
+    page.heading(language.pick("Filter and its validation", "Filtro e sua validação"));
+    page.paragraph(language.pick(
+        "The filter tells an author's prose from templates, quotes, code and logs, then applies the protocol's named and weighted rules. An issue meets a criterion when the weights of the rules that fire reach its threshold. No language model takes part.",
+        "O filtro separa a prosa do autor de formulários, citações, código e logs, e então aplica as regras do protocolo, cada uma com nome e peso. Uma issue atende a um critério quando os pesos das regras acionadas atingem o limiar. Nenhum modelo de linguagem participa.",
+    ));
+    page.show(criteria::summary(record, language));
+    if let Some(found) = &record.funnel {
+        page.paragraph(funnel::passage(record, found, language));
+    }
+    match record.audited() {
+        Some((held, found)) => {
+            page.paragraph(audit::passage(record, held, found, language));
+            page.show(audit::accuracy(record, held, found, language));
+        }
+        None => page.pending(
+            language.pick("The audit of the filter", "A auditoria do filtro"),
+            record.standing("audit"),
+        ),
+    }
+}
+
+fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
+    let language = page.language;
+    page.heading(language.pick("Sampling and labelling", "Amostragem e rotulagem"));
+    let latest = record
+        .rounds_of(ItemKind::Issue)
+        .next_back()
+        .map(|held| &held.round);
+    let raters = latest.map_or(record.protocol.labels.raters, |round| round.raters);
+    let raters = language.counted(raters.get(), "rater", ["avaliador", "avaliadores"]);
+    page.paragraph(say!(language,
+        "The protocol asks for {raters} per item. The annotation page and sheets show a rater the frozen text and codebook, and no other rater's, model's or rule's verdict. A disagreement is settled by an adjudicator, who records a reason; the raw labels stay. {}",
+        "O protocolo exige {raters} por item. A página e as planilhas de anotação mostram o texto e o livro de códigos congelados, e nenhum veredito de outra pessoa, modelo ou regra. Uma divergência é resolvida por adjudicação, com o motivo registrado; os rótulos originais são preservados. {}",
+        agreement::rule(record.protocol.labels.agreement, language)));
+    if record.standing("labelling").state != StageState::Done {
+        page.pending(
+            language.pick("The human round", "A rodada humana"),
+            record.standing("labelling"),
+        );
+    }
+    for held in record.labelling_rounds() {
+        page.paragraph(rounds::design(&held.round, language));
+        if held.people().is_some() {
+            page.paragraph(text![
+                agreement::passage(held, language),
+                " ",
+                RaterKind::Human
+            ]);
+        }
+        page.show(
+            rounds::strata(record, held, site, language)
+                .folded(language.pick("The strata", "Os estratos")),
+        );
+    }
+    let schema = latest.map_or(&record.protocol.labels.issue, |round| &round.schema);
+    let rows = schema.fields().iter().map(|field| {
+        let kind = match field.kind {
+            FieldKind::Criterion => {
+                language.pick("binary, decides inclusion", "binária, decide a inclusão")
+            }
+            FieldKind::Flag => language.pick("binary", "binária"),
+            FieldKind::Choice => "nominal",
+            FieldKind::Choices | FieldKind::Tags => {
+                language.pick("set of values", "conjunto de valores")
+            }
+            FieldKind::Metrics => language.pick("set of measurements", "conjunto de medições"),
+            FieldKind::Text => {
+                language.pick("free text, not compared", "texto livre, não comparado")
+            }
+        };
+        let values = (field.kind != FieldKind::Tags).then(|| field.options.join(", "));
+        cells![field.title(), kind, values]
+    });
+    let columns = language.pick(["Field", "Type", "Values"], ["Campo", "Tipo", "Valores"]);
+    let title = language.pick(
+        "What raters say of each issue",
+        "O que os avaliadores registram de cada issue",
+    );
+    page.show(Exhibit::new(
+        "label-schema",
+        title,
+        Table::new(columns, rows).without_empty_columns(),
+    ));
+    let codebook = Text::link(
+        language.pick("codebook", "livro de códigos"),
+        "codebook.html",
+    );
+    page.paragraph(prose!(language, "The decision rules are in the {codebook}.", "As regras de decisão estão no {codebook}."; codebook));
+    for prescreen in &record.prescreens {
+        let models = language.list(
+            prescreen
+                .models
+                .iter()
+                .map(|m| format!("{} ({})", m.model, m.developer)),
+        );
+        page.paragraph(say!(language,
+            "Round {} was pre-screened by {models}. This set the order in which people read, and gave no label that is reported.",
+            "A rodada {} passou por pré-triagem com {models}. Isso definiu a ordem de leitura e não gerou nenhum rótulo reportado.", prescreen.round));
+    }
+}
+
+fn analysis(page: &mut Page, plan: &Analysis, record: &Record) {
+    let language = page.language;
+    page.heading(language.pick("Analysis", "Análise"));
+    let (least, seed, correction) = (
+        plan.min_cases,
+        plan.seed,
+        questions::correction_name(plan.correction),
+    );
+    let mut passage = say!(
+        language,
+        "Every table rests on one kind of label and says which. Intervals are at 95%. A figure that would rest on fewer than {least} issues is withheld.",
+        "Cada tabela depende de um único tipo de rótulo e informa qual. Os intervalos são de 95%. Omite-se o número que dependeria de menos de {least} issues."
+    );
+    if let Some(without) = &plan.without {
+        let label = record.name(&without.label, language);
+        passage += &say!(
+            language,
+            " Each table is given a second time without the {label}.",
+            " Cada tabela é repetida sem as {label}."
+        );
+    }
+    page.paragraph(passage);
+    let asked = || plan.questions.iter();
+    let methods = [
+        (
+            asked().any(|q| q.share.is_some()),
+            say!(
+                language,
+                "Shares from people's final labels are weighted by the sample's design. Shares from the rules cover all kept issues, and stand beside them.",
+                "As proporções dos rótulos humanos finais são ponderadas pelo desenho amostral. As das regras abrangem todas as issues mantidas e aparecem ao lado."
+            ),
+        ),
+        (
+            plan.prediction_powered.is_some(),
+            say!(
+                language,
+                "Prediction-powered shares use automatic labels of the whole frame, corrected by the human sample, and are shown beside the human-only estimate.",
+                "As proporções assistidas por predição usam rótulos automáticos de toda a população, corrigidos pela amostra humana, e aparecem ao lado da estimativa só humana."
+            ),
+        ),
+        (
+            asked().any(|q| q.rate.is_some()),
+            say!(
+                language,
+                "A rate is the share of kept issues among all that name a combination. Repositories mined by search have no such denominator and get no rate. Each combination is compared with the rest by Fisher's exact test, with {correction} correction.",
+                "Uma taxa é a proporção de issues mantidas entre todas as que citam uma combinação. Repositórios minerados por busca não têm esse denominador e ficam sem taxa. Cada combinação é comparada com o restante pelo teste exato de Fisher, com correção de {correction}."
+            ),
+        ),
+        (
+            asked().any(|q| q.comparison.is_some()),
+            say!(
+                language,
+                "An issue gives one value to a group of measurements, however many numbers it pastes. Medians have bootstrap intervals (seed {seed}), drawn by repository where there are enough. Groups are compared by the Kruskal-Wallis test, with {correction} correction, and by Cliff's delta.",
+                "Uma issue contribui com um só valor para um grupo de medições, por mais números que cole. As medianas têm intervalos bootstrap (semente {seed}), por repositório quando há repositórios suficientes. Os grupos são comparados pelo teste de Kruskal-Wallis, com correção de {correction}, e pelo delta de Cliff."
+            ),
+        ),
+    ];
+    page.list(
+        methods
+            .into_iter()
+            .filter(|(is_used, _)| *is_used)
+            .map(|(_, method)| method.into()),
+    );
+}

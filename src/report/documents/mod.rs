@@ -1,0 +1,22 @@
+//! The methods dossier and the study report, written from the record in each language. What the
+//! protocol itself says is quoted as the researchers wrote it.
+
+mod checklists;
+pub mod dossier;
+pub mod study_report;
+mod threats;
+
+use super::Record;
+use super::language::Language;
+use super::page::Page;
+
+fn start(record: &Record, name: &str, label: &str, language: Language) -> Page {
+    let mut page = Page::new(&format!("{name}{}", language.suffix()), label);
+    page.language = language;
+    page.headline.clone_from(&record.protocol.title);
+    page.has_contents = true;
+    if language == Language::Portuguese {
+        page.caution("Os nomes e trechos que vêm do protocolo (título, critérios, categorias, justificativas) aparecem no idioma em que foram escritos.");
+    }
+    page
+}

@@ -1,0 +1,124 @@
+//! The study report: what was found, and how far it can be trusted.
+
+use itertools::Itertools;
+
+use super::threats;
+use crate::domain::rater::RaterKind;
+use crate::report::Record;
+use crate::report::language::Language;
+use crate::report::page::Page;
+use crate::report::pages::{agreement, audit, funnel, provenance, questions, repositories, rounds};
+use crate::report::site::Site;
+use crate::report::text::Text;
+use crate::{prose, text};
+
+pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
+    let mut page = super::start(
+        record,
+        "report",
+        language.pick("Study report", "Relatório do estudo"),
+        language,
+    );
+    let dossier = Text::link(
+        language.pick("methods dossier", "dossiê metodológico"),
+        format!("dossier{}.html", language.suffix()),
+    );
+    page.lede = prose!(language,
+        "What the study has found, written from its record. The methods and the reporting checklists are in the {dossier}.",
+        "O que o estudo encontrou, segundo o seu registro. Os métodos e as listas de verificação estão no {dossier}."; dossier);
+    let asked = &record.protocol.analysis.questions;
+    let summaries = asked
+        .iter()
+        .map(|question| questions::summary(record, question, site, language))
+        .collect_vec();
+
+    page.heading(language.pick("Summary", "Resumo"));
+    page.paragraph(&record.protocol.summary);
+    match &record.funnel {
+        Some(found) => page.paragraph(funnel::passage(record, found, language)),
+        None => page.pending(
+            language.pick("The corpus", "O corpus"),
+            record.standing("issues"),
+        ),
+    }
+    page.list(
+        asked
+            .iter()
+            .zip(&summaries)
+            .filter_map(|(question, summary)| {
+                let summary = summary.as_ref()?;
+                Some(text![
+                    Text::strong(&question.id),
+                    " ",
+                    &summary.headline,
+                    ". ",
+                    summary.labels
+                ])
+            }),
+    );
+
+    if let Some(found) = &record.funnel {
+        page.heading(language.pick("The corpus", "O corpus"));
+        page.paragraph(repositories::passage(record, language));
+        page.paragraph(Text::join(provenance::note(record, language), " "));
+        page.show(funnel::figure(record, found, language));
+        page.show(provenance::by_repository(record, language));
+    }
+
+    for (question, summary) in asked.iter().zip(summaries) {
+        let (title, wording) = questions::wording(question, language);
+        page.heading(format!("{} · {title}", question.id));
+        page.paragraph(wording);
+        let Some(summary) = summary else {
+            page.pending(
+                language.pick("The answer", "A resposta"),
+                record.standing("analysis"),
+            );
+            continue;
+        };
+        let others = summary.others.clone();
+        summary.show(&mut page);
+        page.list(others);
+        let notes = questions::notes(
+            record
+                .answer(question)
+                .iter()
+                .flat_map(|answer| &answer.notes),
+            language,
+        );
+        let all = Text::link(
+            language.pick("All tables", "Todas as tabelas (em inglês)"),
+            format!("{}.html", questions::page_name(question)),
+        );
+        page.paragraph(Text::join([notes.into(), all], " "));
+    }
+
+    page.heading(language.pick("Reliability", "Confiabilidade"));
+    match agreement::latest(record).and_then(|(held, _)| Some((held, held.people()?))) {
+        Some((held, people)) => {
+            page.paragraph(text![
+                agreement::passage(held, language),
+                " ",
+                RaterKind::Human
+            ]);
+            page.show(agreement::by_field(held, people, language));
+            page.show(rounds::decisions(record, held, site, language));
+        }
+        None => page.pending(
+            language.pick("Agreement between people", "A concordância entre pessoas"),
+            record.standing("agreement"),
+        ),
+    }
+    match record.audited() {
+        Some((held, found)) => {
+            page.paragraph(audit::passage(record, held, found, language));
+            page.show(audit::accuracy(record, held, found, language));
+        }
+        None => page.pending(
+            language.pick("The audit of the filter", "A auditoria do filtro"),
+            record.standing("audit"),
+        ),
+    }
+    threats::add(&mut page, record);
+    page
+}

@@ -1,0 +1,244 @@
+//! The threats to validity that the record shows, each with its size where that is known.
+
+use crate::domain::collection::Route;
+use crate::domain::protocol::Frame;
+use crate::domain::protocol::repositories::Requirement;
+use crate::domain::rater::RaterKind;
+use crate::domain::repository::{Membership, Source};
+use crate::report::Record;
+use crate::report::language::Language;
+use crate::report::links::Selection;
+use crate::report::page::Page;
+use crate::report::pages::agreement;
+use crate::report::text::Text;
+use crate::stats::agreement::panel::Outcome;
+use crate::{say, text};
+
+pub fn add(page: &mut Page, record: &Record) {
+    let language = page.language;
+    page.heading(language.pick("Threats to validity", "Ameaças à validade"));
+    page.paragraph(language.pick(
+        "These follow from the record. Threats that are particular to the subject are for the authors to add.",
+        "Estas decorrem do registro. Cabe aos autores acrescentar as ameaças próprias do tema.",
+    ));
+    for (heading, threats) in [
+        (
+            language.pick("Construct validity", "Validade de construto"),
+            construct(record, language),
+        ),
+        (
+            language.pick("Internal validity", "Validade interna"),
+            internal(record, language),
+        ),
+        (
+            language.pick("External validity", "Validade externa"),
+            external(record, language),
+        ),
+        (
+            language.pick(
+                "Conclusion validity and reliability",
+                "Validade de conclusão e confiabilidade",
+            ),
+            conclusion(record, language),
+        ),
+    ] {
+        page.subheading(heading);
+        page.list(threats);
+    }
+}
+
+fn construct(record: &Record, language: Language) -> Vec<Text> {
+    let mut threats = vec![say!(language,
+        "An issue is a report, not an observation. The study counts what people chose to write, and nobody reproduced it.",
+        "Uma issue é um relato, não uma observação. O estudo conta o que as pessoas decidiram escrever, e ninguém o reproduziu.").into()];
+    let measured = record.audited().and_then(|(_, found)| {
+        Some((
+            found.reader.kind,
+            found.filter.precision?,
+            found.filter.recall?,
+        ))
+    });
+    threats.push(match measured {
+        Some((kind, precision, recall)) => {
+            let (precision, recall) = (language.share(precision), language.share(recall));
+            let mut threat = say!(language,
+                "The rules make mistakes: the audit puts their precision at {precision} and their recall at {recall}.",
+                "As regras erram: a auditoria estima sua precisão em {precision} e sua revocação em {recall}.");
+            if kind != RaterKind::Human {
+                threat += language.pick(" Its reader was a model, whose own errors are unknown.", " A leitura foi feita por um modelo, cujos erros são desconhecidos.");
+            }
+            text![threat, " ", kind]
+        }
+        None => say!(language,
+            "No audit has estimated the rules' precision and recall on this corpus. Every rule-labelled figure carries their unknown error, and a sample of kept issues cannot show what they dropped.",
+            "Nenhuma auditoria estimou a precisão e a revocação das regras neste corpus. Todo número rotulado por regras carrega esse erro desconhecido, e uma amostra das issues mantidas não revela o que foi descartado.").into(),
+    });
+    if record
+        .audit
+        .as_ref()
+        .is_some_and(|audit| audit.changed_since_draw)
+    {
+        threats.push(say!(language,
+            "The rules or the corpus changed after the audit's sample was drawn, so its estimates may flatter the rules.",
+            "As regras ou o corpus mudaram depois do sorteio da auditoria, e suas estimativas podem favorecer as regras.").into());
+    }
+    if let Some(without) = &record.protocol.analysis.without {
+        let count = record
+            .index
+            .count(&Selection::kept().with(&without.field, &without.value));
+        if count > 0 {
+            let (label, share) = (
+                record.name(&without.label, language),
+                language.fraction(count, record.index.count(&Selection::kept())),
+            );
+            let threat = say!(
+                language,
+                "The {label} are {share} of those kept, and may not belong. Each result is also given without them.",
+                "As {label} são {share} das mantidas e podem estar fora do escopo. Cada resultado também é dado sem elas."
+            );
+            threats.push(text![threat, " ", RaterKind::Rule]);
+        }
+    }
+    threats
+}
+
+fn internal(record: &Record, language: Language) -> Vec<Text> {
+    let asked = || record.protocol.analysis.questions.iter();
+    let mut threats = vec![say!(
+        language,
+        "The study is observational. A difference between groups does not show its cause.",
+        "O estudo é observacional. Uma diferença entre grupos não revela sua causa."
+    )];
+    if asked().any(|question| question.rate.is_some()) {
+        threats.push(say!(language,
+            "A rate is among issues, not among users: those for whom all went well seldom write.",
+            "Uma taxa é calculada entre issues, não entre usuários: quem não teve problemas raramente escreve."));
+    }
+    if asked().any(|question| question.comparison.is_some()) {
+        threats.push(say!(language,
+            "Measurements were taken by reporters, under conditions that vary, and mostly when something was wrong. Pairs within one issue hold the most constant.",
+            "As medições foram feitas por quem relatou, em condições variadas e quase sempre diante de um problema. Os pares dentro de uma mesma issue são os mais controlados."));
+    }
+    let unfinished = record
+        .coverage
+        .iter()
+        .filter(|coverage| !coverage.complete)
+        .count();
+    if unfinished > 0 || !record.provenance.failures.is_empty() {
+        threats.push(say!(
+            language,
+            "Mining failed or is unfinished for some repositories, so the corpus is incomplete.",
+            "A mineração falhou ou não terminou em alguns repositórios, e o corpus está incompleto."
+        ));
+    }
+    threats.into_iter().map(Text::from).collect()
+}
+
+fn external(record: &Record, language: Language) -> Vec<Text> {
+    let index = &record.index;
+    let repositories = index.values("repo");
+    let held = language.repositories(repositories.len());
+    let mut threats: Vec<Text> = vec![say!(language,
+        "The corpus covers the issue trackers of {held}. Closed products, forums and chats are not in it.",
+        "O corpus abrange as issues de {held}. Produtos fechados, fóruns e chats não estão nele.").into()];
+    let kept = index.count(&Selection::kept());
+    let counts = repositories
+        .iter()
+        .map(|repo| (index.count(&Selection::kept().with("repo", repo)), repo));
+    if let Some((most, repo)) = counts
+        .max()
+        .filter(|(most, _)| repositories.len() > 1 && 4 * most > kept)
+    {
+        let share = language.fraction(most, kept);
+        let threat = say!(
+            language,
+            "{repo} supplies {share} of the kept issues, so its habits weigh on every total.",
+            "{repo} fornece {share} das issues mantidas, e seus hábitos pesam em todos os totais."
+        );
+        threats.push(text![threat, " ", RaterKind::Rule]);
+    }
+    let mut plain = Vec::new();
+    if record.screening.is_none()
+        || record
+            .selection
+            .in_state(Membership::Included)
+            .any(|member| member.source != Source::Funnel)
+    {
+        plain.push(say!(language,
+            "Not every repository came through the screening funnel. Those that did not are a convenience sample.",
+            "Nem todos os repositórios passaram pelo funil de triagem. Os demais são uma amostra de conveniência."));
+    }
+    if record
+        .screening
+        .iter()
+        .flat_map(|screening| &screening.automatic)
+        .any(|c| matches!(c.require, Requirement::Stars(_)))
+    {
+        plain.push(say!(
+            language,
+            "A threshold on stars favours well-known projects, and stars do not measure use.",
+            "Um limiar de estrelas favorece projetos conhecidos, e estrelas não medem uso."
+        ));
+    }
+    if record
+        .coverage
+        .iter()
+        .any(|coverage| coverage.route == Route::Imported)
+    {
+        plain.push(say!(language,
+            "Imported files may hold any part of a tracker, and the record cannot say which.",
+            "Arquivos importados podem conter qualquer parte das issues de um projeto, e o registro não informa qual."));
+    }
+    if record.is_searched() || record.protocol.frame == Frame::Grid {
+        plain.push(say!(language,
+            "The search strings bound the study: an issue that uses other words is not in its frame.",
+            "Os termos de busca delimitam o estudo: uma issue que usa outras palavras fica fora da população."));
+    } else {
+        plain.push(say!(language,
+            "The search strings do not bound the study, as the rules read every issue held. The rules' own vocabulary does, and so do the languages that it covers.",
+            "Os termos de busca não delimitam o estudo, pois as regras leem todas as issues armazenadas. Quem o delimita é o vocabulário das regras, com os idiomas que abrange."));
+    }
+    threats.extend(plain.into_iter().map(Text::from));
+    threats
+}
+
+fn conclusion(record: &Record, language: Language) -> Vec<Text> {
+    let reliability = match agreement::latest(record) {
+        Some((held, value)) if held.agreement.verdict.outcome == Outcome::Pass => {
+            let headline = agreement::headline(held, value, language);
+            text![say!(language,
+                "{headline}. That test covers inclusion alone; other fields can be less reliable. ",
+                "{headline}. Esse teste abrange só a inclusão; outros campos podem ser menos confiáveis. "), RaterKind::Human]
+        }
+        Some((held, value)) => {
+            let headline = agreement::headline(held, value, language);
+            text![say!(language,
+                "{headline}. The labels have not been shown to be reliable. ",
+                "{headline}. A confiabilidade dos rótulos não foi demonstrada. "), RaterKind::Human]
+        }
+        None => say!(language,
+            "Agreement between people has not been measured. Agreement between models is no substitute for it.",
+            "A concordância entre pessoas não foi medida. A concordância entre modelos não a substitui.").into(),
+    };
+    let others = [
+        say!(
+            language,
+            "Issues of one repository or one author resemble each other, while most intervals and tests take them as independent, and so are too confident.",
+            "Issues de um mesmo repositório ou autor se parecem, mas a maioria dos intervalos e testes as trata como independentes e, por isso, é otimista."
+        ),
+        say!(
+            language,
+            "Tests are corrected within a table, not across tables. With few issues, finding no difference does not show that there is none.",
+            "Os testes são corrigidos dentro de cada tabela, não entre tabelas. Com poucas issues, não achar diferença não prova que ela não exista."
+        ),
+        say!(
+            language,
+            "Issues are edited and deleted, so mining again gives another corpus. A replication should start from the archived one.",
+            "Issues são editadas e apagadas, e uma nova mineração dá outro corpus. Uma replicação deve partir do corpus arquivado."
+        ),
+    ];
+    [reliability]
+        .into_iter()
+        .chain(others.map(Text::from))
+        .collect()
+}

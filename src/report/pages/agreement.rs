@@ -1,0 +1,521 @@
+//! How far the people who labelled a round agree.
+
+use itertools::Itertools;
+
+use crate::domain::protocol::labels::{Coefficient, INCLUDE, Threshold};
+use crate::domain::rater::RaterKind;
+use crate::domain::round::ItemKind;
+use crate::domain::round::label::Label;
+use crate::domain::round::value::FieldValue;
+use crate::domain::standing::StageState;
+use crate::report::Record;
+use crate::report::chart::{Bars, Heat, Ink, Of};
+use crate::report::exhibit::Exhibit;
+use crate::report::language::Language::{self, English};
+use crate::report::page::Page;
+use crate::report::record::RoundRecord;
+use crate::report::site::Site;
+use crate::report::table::{Cell, Table, Unit};
+use crate::report::text::{Text, capitalised};
+use crate::stats::agreement::panel::{Figures, Outcome, Pair};
+use crate::stats::agreement::round::{FieldAgreement, Panel};
+use crate::{cells, say, text};
+
+pub fn page(record: &Record, site: &mut Site) -> Page {
+    let mut page = Page::new("agreement", "Agreement");
+    page.lede = rule(record.protocol.labels.agreement, English).into();
+    if record.standing("agreement").state != StageState::Done {
+        page.pending("Agreement between people", record.standing("agreement"));
+    }
+    if let Some((held, value)) = latest(record) {
+        page.headline = headline(held, value, English);
+        site.number("human agreement", English.decimals(value, 3));
+        site.number(
+            "agreement threshold",
+            English.number(held.agreement.threshold.threshold),
+        );
+        if let Some([only]) = held
+            .people()
+            .map(|panel| panel.fields[0].agreement.pairs.as_slice())
+        {
+            site.number("human kappa interval", kappa(&only.figures).plain(English));
+            site.number("human agreement n", English.count(only.figures.n));
+        }
+    }
+    for held in record.labelling_rounds().rev() {
+        let Some(panel) = held.people() else {
+            continue;
+        };
+        let name = &held.round.name;
+        page.heading(format!("Round {name}"));
+        page.paragraph(passage(held, English));
+        for note in &held.agreement.notes {
+            page.caution(format!("{note}."));
+        }
+        page.show(by_field(held, panel, English));
+        let inclusion = &panel.fields[0];
+        page.show(marks(held, inclusion));
+        for (index, field) in panel.fields.iter().enumerate() {
+            for pair in &field.agreement.pairs {
+                let Some(exhibit) = confusion(record, held, field, pair, site) else {
+                    continue;
+                };
+                let summary = format!(
+                    "{}: who answered what, {}",
+                    field.title,
+                    pair_name(held, pair, English)
+                );
+                page.show(if index == 0 && panel.raters.len() == 2 {
+                    exhibit
+                } else {
+                    exhibit.folded(summary)
+                });
+            }
+        }
+        page.show(categories(held, panel).folded("Kappa of each category against the others"));
+        page.show(
+            coefficients(held, panel).folded("Fleiss' kappa, Krippendorff's alpha and Gwet's AC1"),
+        );
+    }
+    page
+}
+
+/// The latest round of issues in which people's agreement has a value, with that value.
+pub fn latest<'a>(record: &'a Record) -> Option<(&'a RoundRecord, f64)> {
+    let mut rounds = record.rounds_of(ItemKind::Issue).rev();
+    rounds.find_map(|held| Some((held, held.agreement.verdict.value?)))
+}
+
+pub fn headline_number(record: &Record) -> Option<(Text, Text)> {
+    let (held, value) = latest(record)?;
+    let name = held.agreement.threshold.coefficient.title();
+    let provisional = if held.agreement.verdict.outcome == Outcome::Incomplete {
+        ", provisional"
+    } else {
+        ""
+    };
+    let what = text![
+        format!("{name} on inclusion{provisional} "),
+        RaterKind::Human
+    ];
+    Some((
+        Text::link(English.decimals(value, 3), "agreement.html"),
+        what,
+    ))
+}
+
+pub fn rule(test: Threshold, language: Language) -> String {
+    let (name, threshold) = (
+        coefficient_name(test.coefficient, language),
+        language.number(test.threshold),
+    );
+    say!(
+        language,
+        "The protocol fixes one test: {name} of at least {threshold} on inclusion, between people, on their labels before adjudication.",
+        "O protocolo fixa um único teste: {name} de pelo menos {threshold} na decisão de inclusão, entre pessoas, sobre os rótulos anteriores à adjudicação."
+    )
+}
+
+/// The outcome of the protocol's test in one round.
+pub fn passage(held: &RoundRecord, language: Language) -> String {
+    let raters = held.people().map_or(0, |panel| panel.raters.len());
+    let (name, size) = (
+        &held.round.name,
+        super::rounds::items(&held.round, held.round.items.len(), language),
+    );
+    let outcome = match held.agreement.verdict.value {
+        Some(value) => headline(held, value, language),
+        None => language.pick(
+            capitalised(&held.agreement.verdict.reason),
+            "O coeficiente não pode ser calculado".to_owned(),
+        ),
+    };
+    say!(
+        language,
+        "Round {name} has {size} and {raters} raters. {outcome}.",
+        "A rodada {name} tem {size} e {raters} avaliadores. {outcome}."
+    )
+}
+
+pub fn headline(held: &RoundRecord, value: f64, language: Language) -> String {
+    let test = held.agreement.threshold;
+    let (name, threshold) = (
+        coefficient_name(test.coefficient, language),
+        language.number(test.threshold),
+    );
+    let value = language.decimals(value, 3);
+    match held.agreement.verdict.outcome {
+        Outcome::Pass => say!(
+            language,
+            "The raters agree well enough: {name} is {value}, and {threshold} is required",
+            "A concordância é suficiente: o {name} é {value}, e o mínimo é {threshold}"
+        ),
+        Outcome::Fail => say!(
+            language,
+            "The raters do not agree well enough: {name} is {value}, and {threshold} is required",
+            "A concordância é insuficiente: o {name} é {value}, e o mínimo é {threshold}"
+        ),
+        Outcome::NotReportable => say!(
+            language,
+            "The stand-in raters reach a {name} of {value}, which is not reportable",
+            "Os avaliadores fictícios atingem um {name} de {value}, que não é reportável"
+        ),
+        Outcome::Incomplete | Outcome::Undefined => say!(
+            language,
+            "So far {name} is {value}, in a round that is not finished",
+            "Até agora o {name} é {value}, em uma rodada não concluída"
+        ),
+    }
+}
+
+/// Each field's kappa. Only people's is drawn against the threshold.
+pub fn by_field(held: &RoundRecord, panel: &Panel, language: Language) -> Exhibit {
+    let is_human = held
+        .people()
+        .is_some_and(|people| people.pairing == panel.pairing);
+    let test = held.agreement.threshold;
+    let pairs = || {
+        panel
+            .fields
+            .iter()
+            .flat_map(|field| field.agreement.pairs.iter().map(move |pair| (field, pair)))
+    };
+    let pairs = || pairs().filter(|(_, pair)| pair.figures.n > 0);
+    let rows = pairs().map(|(field, pair)| {
+        let figures = &pair.figures;
+        let raw = figures
+            .raw_agreement
+            .map(|raw| Cell::of(Unit::Share, raw, None));
+        let value = match figures.kappa {
+            Some(_) => kappa(figures),
+            None => language.pick("undefined", "indefinido").into(),
+        };
+        let reading = figures
+            .band
+            .clone()
+            .or(figures.undefined.clone())
+            .filter(|_| language == English);
+        cells![
+            &field.title,
+            pair_name(held, pair, language),
+            figures.n,
+            raw,
+            value,
+            reading
+        ]
+    });
+    let columns = language.pick(
+        [
+            "Field",
+            "Raters",
+            "n",
+            "Raw agreement",
+            "Kappa (95% CI)",
+            "Landis and Koch",
+        ],
+        [
+            "Campo",
+            "Avaliadores",
+            "n",
+            "Concordância bruta",
+            "Kappa (IC 95%)",
+            "",
+        ],
+    );
+    let table = Table::new(columns, rows);
+    let charted = table.rows.iter().map(|row| {
+        let raters = if panel.raters.len() > 2 {
+            row[1].clone()
+        } else {
+            Cell::Empty
+        };
+        cells![
+            format!(
+                "{} (n = {})",
+                row[0].plain(language),
+                row[2].plain(language)
+            ),
+            raters,
+            row[4].clone()
+        ]
+    });
+    let charted = Table::new(["", "", columns[4]], charted);
+    let kind = if is_human {
+        RaterKind::Human
+    } else {
+        RaterKind::Model
+    };
+    let mut dots = Bars::of(2, kind).noted(1).reaching(1.0);
+    if is_human && test.coefficient == Coefficient::Kappa {
+        dots = dots.against(
+            test.threshold,
+            say!(
+                language,
+                "Threshold: {}",
+                "Mínimo: {}",
+                language.number(test.threshold)
+            ),
+        );
+    }
+    let values = pairs().filter_map(|(field, pair)| Some((&field.title, pair.figures.kappa?)));
+    let title = match values.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option() {
+        Some(((field, low), (_, high))) if low < high => say!(
+            language,
+            "Agreement is weakest on “{field}”",
+            "A concordância é menor em “{field}”"
+        ),
+        _ => say!(language, "Agreement by field", "Concordância por campo"),
+    };
+    let (name, pairing) = (&held.round.name, panel.pairing);
+    let mut note = say!(
+        language,
+        "Cohen's kappa with 95% intervals, round {name}, {pairing}. Categories are compared where both raters include the item.",
+        "Kappa de Cohen com intervalos de 95%, rodada {name}. As categorias são comparadas quando ambos incluem o item."
+    );
+    if !is_human || held.round.fictional {
+        note += language.pick(" Not reportable.", " Não reportável.");
+    }
+    let id = format!(
+        "round-{name}-agreement-{}",
+        if is_human { "people" } else { "models" }
+    );
+    Exhibit::new(&id, title, table.without_empty_columns())
+        .note(note)
+        .basis(kind)
+        .chart(Of(charted, dots))
+}
+
+pub fn kappa(figures: &Figures) -> Cell {
+    let cell = |value| Cell::of(Unit::Number, value, figures.ci.map(Into::into));
+    figures.kappa.map(cell).unwrap_or_default()
+}
+
+/// People are numbered, since a rater's name is often a login. Models keep their names.
+pub fn rater_name(held: &RoundRecord, name: &str, language: Language) -> String {
+    let people = held.labels.iter().filter(|labels| labels.is_human());
+    match people
+        .map(|labels| &labels.rater)
+        .position(|rater| rater.is_named(name))
+    {
+        Some(index) => say!(language, "Rater {}", "Avaliador {}", index + 1),
+        None => name.to_owned(),
+    }
+}
+
+pub fn pair_name(held: &RoundRecord, pair: &Pair, language: Language) -> String {
+    language.list(
+        pair.raters
+            .iter()
+            .map(|name| rater_name(held, name, language)),
+    )
+}
+
+fn coefficient_name(coefficient: Coefficient, language: Language) -> &'static str {
+    let portuguese = match coefficient {
+        Coefficient::Kappa => "kappa de Cohen",
+        Coefficient::Fleiss => "kappa de Fleiss",
+        Coefficient::Alpha => "alfa de Krippendorff",
+        Coefficient::Ac1 => "AC1 de Gwet",
+    };
+    language.pick(coefficient.title(), portuguese)
+}
+
+fn marks(held: &RoundRecord, inclusion: &FieldAgreement) -> Exhibit {
+    let rows = inclusion.agreement.pairs.iter().flat_map(|pair| {
+        let reached = pair
+            .marks
+            .iter()
+            .filter(|mark| mark.reached && mark.figures.kappa.is_some());
+        reached.map(move |mark| {
+            cells![
+                format!("First {}%", mark.percent),
+                pair_name(held, pair, English),
+                mark.figures.n,
+                kappa(&mark.figures)
+            ]
+        })
+    });
+    let table = Table::new(
+        ["Part of the sample", "Raters", "n", "Kappa (95% CI)"],
+        rows,
+    );
+    let dots = Bars::of(3, Ink::Human).reaching(1.0);
+    Exhibit::new(
+        &format!("round-{}-marks", held.round.name),
+        "Agreement on inclusion as the round went on",
+        table,
+    )
+    .note("Cohen's kappa over the first parts of the sample's seeded order, with 95% intervals.")
+    .basis(RaterKind::Human)
+    .chart(if inclusion.agreement.pairs.len() > 1 {
+        dots.grouped_by(1)
+    } else {
+        dots
+    })
+}
+
+fn confusion(
+    record: &Record,
+    held: &RoundRecord,
+    field: &FieldAgreement,
+    pair: &Pair,
+    site: &mut Site,
+) -> Option<Exhibit> {
+    let confusion = pair.confusion.as_ref().filter(|_| pair.figures.n > 0)?;
+    let round = &held.round;
+    let [first, second] = pair
+        .raters
+        .each_ref()
+        .map(|name| rater_name(held, name, English));
+    let answer = |rater: &str, item: &String| {
+        let label: &Label = held
+            .labels
+            .iter()
+            .find(|labels| labels.rater.is_named(rater))?
+            .labels
+            .get(item)?;
+        let included = round.schema.includes(&label.values);
+        if field.field == INCLUDE {
+            return Some(FieldValue::Flag(included).to_string());
+        }
+        label
+            .values
+            .get(&field.field)
+            .filter(|_| included || !field.when_included)
+            .map(FieldValue::to_string)
+    };
+    let answers = round.items.iter().filter_map(|item| {
+        Some((
+            (
+                answer(&pair.raters[0], &item.id)?,
+                answer(&pair.raters[1], &item.id)?,
+            ),
+            &item.id,
+        ))
+    });
+    let answers = answers.into_group_map();
+    let rows = confusion
+        .categories
+        .iter()
+        .zip(&confusion.counts)
+        .map(|(a, counts)| {
+            let counts = confusion.categories.iter().zip(counts).map(|(b, &count)| {
+                // A correction after adjudication is not in the table, and then the list would differ.
+                match answers
+                    .get(&(a.clone(), b.clone()))
+                    .filter(|ids| ids.len() == count)
+                {
+                    Some(ids) => record.items(
+                        ids.iter().copied(),
+                        &format!(
+                            "round {}, {}: {first} {a}, {second} {b}",
+                            round.name, field.title
+                        ),
+                        site,
+                    ),
+                    None => count.into(),
+                }
+            });
+            cells![a].into_iter().chain(counts).collect()
+        });
+    let table = Table::new(
+        [format!("{first} \\ {second}")]
+            .into_iter()
+            .chain(confusion.categories.clone()),
+        rows,
+    );
+    let alike: usize = confusion
+        .counts
+        .iter()
+        .enumerate()
+        .map(|(index, row)| row[index])
+        .sum();
+    let title = format!(
+        "“{}”: the same answer for {} of {}",
+        field.title,
+        English.count(alike),
+        super::rounds::items(round, pair.figures.n, English)
+    );
+    let exhibit = Exhibit::new(
+        &format!("round-{}-{}-{first}-{second}", round.name, field.field),
+        title,
+        table,
+    );
+    Some(
+        exhibit
+            .note(format!("{first} down the side, {second} along the top."))
+            .basis(RaterKind::Human)
+            .chart(Heat(Ink::Human)),
+    )
+}
+
+fn categories(held: &RoundRecord, panel: &Panel) -> Exhibit {
+    let mut rows = Vec::new();
+    for field in &panel.fields[1..] {
+        for pair in &field.agreement.pairs {
+            let used = pair
+                .categories
+                .iter()
+                .filter(|category| category.given != [0, 0]);
+            rows.extend(used.map(|c| {
+                cells![
+                    &field.title,
+                    &c.category,
+                    pair_name(held, pair, English),
+                    c.given[0],
+                    c.given[1],
+                    kappa(&c.figures)
+                ]
+            }));
+        }
+    }
+    let table = Table::new(
+        [
+            "Field",
+            "Category",
+            "Raters",
+            "Given by the first",
+            "By the second",
+            "Kappa (95% CI)",
+        ],
+        rows,
+    );
+    Exhibit::new(
+        &format!("round-{}-categories", held.round.name),
+        "Agreement on each category",
+        table,
+    )
+    .basis(RaterKind::Human)
+}
+
+fn coefficients(held: &RoundRecord, panel: &Panel) -> Exhibit {
+    let rows = panel
+        .fields
+        .iter()
+        .filter(|field| field.agreement.n > 0)
+        .map(|field| {
+            let all = &field.agreement;
+            cells![
+                &field.title,
+                all.n,
+                all.fleiss_kappa,
+                all.krippendorff_alpha,
+                all.gwet_ac1,
+                all.undefined.as_ref()
+            ]
+        });
+    let table = Table::new(
+        [
+            "Field",
+            "n",
+            "Fleiss' kappa",
+            "Krippendorff's alpha",
+            "Gwet's AC1",
+            "Undefined because",
+        ],
+        rows,
+    );
+    Exhibit::new(&format!("round-{}-coefficients", held.round.name), "All raters together", table.without_empty_columns())
+        .note("Alpha compares sets by the MASI distance. Only the protocol's coefficient decides the round.")
+        .basis(RaterKind::Human)
+}

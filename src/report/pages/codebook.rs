@@ -1,0 +1,27 @@
+//! The text from which people and models label.
+
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+use crate::report::page::Page;
+
+pub fn page(codebook: &str) -> Page {
+    let mut page = Page::new("codebook", "Codebook");
+    page.lede = "The text from which people and models label, as it stands now. Each round keeps the version that it was drawn with.".into();
+    // The page has its own headline.
+    let events = Parser::new_ext(codebook, Options::ENABLE_TABLES).map(|event| match event {
+        Event::Start(Tag::Heading {
+            level: HeadingLevel::H1,
+            ..
+        }) => Event::Html("<h2>".into()),
+        Event::End(TagEnd::Heading(HeadingLevel::H1)) => Event::Html("</h2>".into()),
+        other => other,
+    });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    let clean = ammonia::Builder::default()
+        .rm_tags(["img"])
+        .url_relative(ammonia::UrlRelative::Deny)
+        .clean(&html);
+    page.html(format!("<div class=\"codebook\">{clean}</div>"));
+    page
+}

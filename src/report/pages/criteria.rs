@@ -1,0 +1,85 @@
+//! The filter's criteria, how well they hold up, and the tools that projects use.
+
+use super::{audit, tools};
+use crate::cells;
+use crate::domain::protocol::filter::Criterion;
+use crate::domain::rater::RaterKind;
+use crate::domain::standing::StageState;
+use crate::report::Record;
+use crate::report::exhibit::Exhibit;
+use crate::report::language::Language::{self, English};
+use crate::report::links::Selection;
+use crate::report::page::Page;
+use crate::report::site::Site;
+use crate::report::table::Table;
+use crate::report::text::Text;
+
+pub fn page(record: &Record, site: &mut Site) -> Page {
+    let mut page = Page::new("criteria", "Criteria validation");
+    page.lede = "An audit reads a sample of kept and dropped issues, criterion by criterion, to estimate what the filter gets wrong.".into();
+    if record.audit.is_none() || record.standing("audit").state != StageState::Done {
+        page.pending("The audit of the filter", record.standing("audit"));
+    }
+    if let Some(audit) = &record.audit {
+        audit::add(&mut page, record, audit, site);
+    }
+    page.heading("The criteria");
+    if record.protocol.filter.criteria.is_empty() {
+        page.paragraph("The protocol has no criteria, so the filter drops no issue of the frame.");
+    }
+    page.show(summary(record, English));
+    for criterion in &record.protocol.filter.criteria {
+        page.show(rules(criterion).folded(format!("The rules of {}", criterion.name)));
+    }
+    tools::add(&mut page, record, site);
+    page
+}
+
+pub fn summary(record: &Record, language: Language) -> Exhibit {
+    let rows = record.protocol.filter.criteria.iter().map(|criterion| {
+        let met = record.funnel.as_ref().map(|_| {
+            record
+                .index
+                .cell(&Selection::all().with(&criterion.name, "true"))
+        });
+        cells![
+            Text::code(&criterion.name),
+            &criterion.description,
+            criterion.rules.len(),
+            met
+        ]
+    });
+    let columns = language.pick(
+        ["Criterion", "Meaning", "Rules", "Issues that meet it"],
+        ["Critério", "Significado", "Regras", "Issues que o atendem"],
+    );
+    let title = language.pick("What an issue must meet", "O que uma issue precisa atender");
+    Exhibit::new(
+        "criteria",
+        title,
+        Table::new(columns, rows).without_empty_columns(),
+    )
+    .basis(RaterKind::Rule)
+}
+
+fn rules(criterion: &Criterion) -> Exhibit {
+    let rows = criterion.rules.iter().map(|rule| {
+        cells![
+            Text::code(&rule.name),
+            &rule.description,
+            rule.weight,
+            rule.title_weight,
+            rule.reason.as_ref()
+        ]
+    });
+    let table = Table::new(
+        ["Rule", "Fires on", "Weight", "In the title", "Drop reason"],
+        rows,
+    )
+    .without_empty_columns();
+    let title = format!(
+        "An issue meets {} when the weights of the rules that fire reach {}",
+        criterion.name, criterion.threshold
+    );
+    Exhibit::new(&format!("rules-{}", criterion.name), title, table)
+}

@@ -1,0 +1,214 @@
+//! What the filter kept and dropped.
+
+use itertools::Itertools;
+
+use crate::domain::filtered::{DropCount, Funnel};
+use crate::domain::protocol::Frame;
+use crate::domain::rater::RaterKind;
+use crate::report::Record;
+use crate::report::chart::{Bars, Ink};
+use crate::report::exhibit::Exhibit;
+use crate::report::language::Language::{self, English};
+use crate::report::links::Selection;
+use crate::report::page::Page;
+use crate::report::site::Site;
+use crate::report::table::{Cell, Table};
+use crate::report::text::{Text, capitalised};
+use crate::{cells, prose, say, text};
+
+const CHARTED_VALUES: usize = 10;
+
+pub fn page(record: &Record, site: &mut Site) -> Page {
+    let mut page = Page::new("funnel", "Issue funnel");
+    let Some(funnel) = &record.funnel else {
+        page.pending("The issue funnel", record.standing("filter"));
+        return page;
+    };
+    let share = English.fraction(funnel.kept, funnel.total);
+    site.number("rule issues kept", English.count(funnel.kept));
+    site.number("rule share kept", &share);
+    site.number("grid hits", English.count(funnel.grid_hits));
+    site.number(
+        "rule kept missed by grid",
+        English.count(funnel.kept_missed_by_grid),
+    );
+    page.headline = format!(
+        "The filter keeps {} of {}, or {share}",
+        English.count(funnel.kept),
+        English.issues(funnel.total)
+    );
+    page.lede = passage(record, funnel, English);
+    page.show(figure(record, funnel, English));
+
+    let reasons = drops(funnel).map(|(drop, apart)| {
+        let dropped = Selection::all().with("drop_reason", &drop.reason);
+        let meaning = format!(
+            "{}{}",
+            drop.description,
+            if apart { " (counted apart)" } else { "" }
+        );
+        cells![
+            &drop.reason,
+            meaning,
+            record.index.cell(&dropped),
+            record.index.cell(&dropped.with("grid_hit", "true"))
+        ]
+    });
+    let reasons = Table::new(["Reason", "Meaning", "Issues", "Hit by the grid"], reasons);
+    let reasons =
+        Exhibit::new("drop-reasons", "What each reason means", reasons).basis(RaterKind::Rule);
+    page.show(reasons.note("An issue that fails for several reasons is counted under the first."));
+
+    let filter = &record.protocol.filter;
+    let classes = filter
+        .classifiers
+        .iter()
+        .map(|class| (&class.name, &class.description));
+    let facts = filter
+        .lexicons
+        .iter()
+        .map(|lexicon| (&lexicon.name, &lexicon.description));
+    let figures = classes
+        .chain(facts)
+        .filter_map(|(field, description)| kept_by(record, funnel, field, description));
+    for (index, figure) in figures.enumerate() {
+        if index == 0 {
+            page.heading("What the kept issues are about");
+        }
+        page.show(figure);
+    }
+    page
+}
+
+/// What the filter read, and what the keywords would have found.
+pub fn passage(record: &Record, funnel: &Funnel, language: Language) -> Text {
+    let linked = |selection: Selection| record.index.cell(&selection).text(language);
+    let (kept, total) = (linked(Selection::kept()), linked(Selection::all()));
+    let hits = linked(Selection::all().with("grid_hit", "true"));
+    let missed = linked(Selection::kept().with("grid_hit", "false"));
+    let share = language.fraction(funnel.kept_missed_by_grid, funnel.kept);
+    let passage = match record.protocol.frame {
+        Frame::Grid => prose!(language,
+            "Of the issues collected ({total}), the keyword grid hits {hits}, and of those the rules keep {kept}.",
+            "Das issues coletadas ({total}), a grade de palavras-chave acha {hits}, e destas as regras mantêm {kept}."; total, hits, kept),
+        Frame::Mirror if record.protocol.vocabulary.queries().is_empty() || funnel.kept == 0 => {
+            prose!(language,
+            "The rules read every issue collected ({total}) and keep {kept}.",
+            "As regras leem todas as issues coletadas ({total}) e mantêm {kept}."; total, kept)
+        }
+        Frame::Mirror => prose!(language,
+            "The rules read every issue collected ({total}) and keep {kept}. A keyword search alone would have missed {missed} of those, or {share}.",
+            "As regras leem todas as issues coletadas ({total}) e mantêm {kept}. Só com a busca por palavras-chave, faltariam {missed} delas, ou {share}."; total, kept, missed, share),
+    };
+    text![passage, " ", RaterKind::Rule]
+}
+
+/// A waterfall from the corpus down to the kept issues.
+pub fn figure(record: &Record, funnel: &Funnel, language: Language) -> Exhibit {
+    let index = &record.index;
+    let mut rows = vec![cells![
+        language.pick("Collected", "Coletadas"),
+        index.cell(&Selection::all())
+    ]];
+    let mut remaining = funnel.total;
+    let occurring = drops(funnel)
+        .filter(|(drop, _)| drop.count > 0)
+        .collect_vec();
+    for (drop, apart) in &occurring {
+        remaining -= drop.count;
+        let step = match apart {
+            true => say!(
+                language,
+                "Counted apart: {}",
+                "Contadas à parte: {}",
+                drop.reason
+            ),
+            false => say!(language, "Dropped: {}", "Descartadas: {}", drop.reason),
+        };
+        rows.push(cells![
+            step,
+            index.cell(&Selection::all().with("drop_reason", &drop.reason)),
+            remaining
+        ]);
+    }
+    rows.push(cells![
+        language.pick("Kept", "Mantidas"),
+        index.cell(&Selection::kept())
+    ]);
+    let share = language.fraction(funnel.kept, funnel.total);
+    let title = match occurring
+        .iter()
+        .max_set_by_key(|(drop, _)| drop.count)
+        .as_slice()
+    {
+        [(drop, _)] => say!(
+            language,
+            "{share} of the issues are kept; the commonest reason for a drop is “{}”",
+            "{share} das issues são mantidas; o motivo de descarte mais comum é “{}”",
+            drop.reason
+        ),
+        _ => say!(
+            language,
+            "{share} of the issues are kept",
+            "{share} das issues são mantidas"
+        ),
+    };
+    let columns = language.pick(
+        ["Step", "Issues", "Remaining"],
+        ["Etapa", "Issues", "Restantes"],
+    );
+    Exhibit::new("issue-funnel", title, Table::new(columns, rows))
+        .note(say!(
+            language,
+            "Each issue is counted once, so the steps add up.",
+            "Cada issue é contada uma vez, de modo que as etapas somam o total."
+        ))
+        .basis(RaterKind::Rule)
+        .chart(Bars::of(1, Ink::Rule).falling_to(2))
+}
+
+/// Each reason, with whether it is counted apart.
+fn drops(funnel: &Funnel) -> impl Iterator<Item = (&DropCount, bool)> {
+    let apart = funnel.apart.iter().map(|drop| (drop, true));
+    funnel.drops.iter().map(|drop| (drop, false)).chain(apart)
+}
+
+fn kept_by(record: &Record, funnel: &Funnel, field: &str, description: &str) -> Option<Exhibit> {
+    let index = &record.index;
+    let with = |value| Selection::kept().with(field, value);
+    let counts = index
+        .values(field)
+        .into_iter()
+        .map(|value| (value, index.count(&with(value))));
+    let counts = counts
+        .filter(|(_, count)| *count > 0)
+        .sorted_by_key(|(_, count)| std::cmp::Reverse(*count))
+        .collect_vec();
+    let rows = counts.iter().map(|&(value, count)| {
+        cells![
+            value,
+            Cell::count(count, with(value).href()),
+            Cell::fraction(count, funnel.kept)
+        ]
+    });
+    let name = capitalised(&record.name(field, English));
+    let title = match counts.as_slice() {
+        [] => return None,
+        [(_, first), (_, second), ..] if first == second => {
+            format!("{name}: no single value leads")
+        }
+        [(value, _), ..] => format!("{name}: {value} is the commonest"),
+    };
+    let table = Table::new([&name, "Kept issues", "Share"], rows);
+    let note = Text::join(
+        [
+            description.trim_end_matches('.').into(),
+            format!("n = {}.", English.count(funnel.kept)).into(),
+        ],
+        ". ",
+    );
+    let exhibit = Exhibit::new(&format!("kept-by-{field}"), title, table)
+        .note(note)
+        .basis(RaterKind::Rule);
+    Some(exhibit.chart(Bars::of(1, Ink::Rule).first(CHARTED_VALUES)))
+}

@@ -1,0 +1,212 @@
+//! What each term and each cell of the grid finds, and which terms would find the rest.
+
+use itertools::Itertools;
+
+use super::questions::count_cell;
+use crate::cells;
+use crate::domain::answers::{Axis, Count, Keywords, Yield};
+use crate::domain::protocol::vocabulary::Vocabulary;
+use crate::domain::rater::RaterKind;
+use crate::domain::table::counted;
+use crate::report::Record;
+use crate::report::chart::{Bars, Heat, Ink, Of};
+use crate::report::exhibit::Exhibit;
+use crate::report::language::Language::English;
+use crate::report::page::Page;
+use crate::report::site::Site;
+use crate::report::table::{Cell, Table};
+use crate::report::text::Text;
+use crate::text;
+
+pub fn page(record: &Record, site: &mut Site) -> Page {
+    let mut page = Page::new("keyword-map", "Keyword map");
+    let vocabulary = &record.protocol.vocabulary;
+    if vocabulary.queries().is_empty() {
+        page.lede = "The protocol has no search terms to map.".into();
+        return page;
+    }
+    let Some(keywords) = record.answers.as_ref().map(|answers| &answers.keywords) else {
+        page.pending("What each query finds", record.standing("analysis"));
+        return page;
+    };
+    let overall = &keywords.overall;
+    let relevant = overall.kept.n + keywords.missed.n;
+    if relevant > 0 {
+        page.headline = format!(
+            "The keywords find {} of the issues that meet the criteria",
+            English.fraction(overall.kept.n, relevant)
+        );
+    }
+    let mut linked = |count: &Count, label| count_cell(count, label, site).text(English);
+    page.lede = text![
+        "Together the queries hit ",
+        linked(&overall.hits, "hits"),
+        " of the issues, of which the rules keep ",
+        linked(&overall.kept, "kept hits"),
+        ". They miss ",
+        linked(&keywords.missed, "missed by the queries"),
+        " that the rules would keep. ",
+        RaterKind::Rule,
+    ];
+    if record.is_searched() {
+        page.caution("Part of the corpus was found by these same queries, so it cannot show all that they miss.");
+    }
+    for map in heat_maps(vocabulary, keywords, site) {
+        page.show(map);
+    }
+    let terms = yields("Term", &keywords.terms, site);
+    let precise = terms
+        .rows
+        .iter()
+        .filter_map(|row| Some((row[4].quantity()?.value, row)));
+    let precise = precise
+        .sorted_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, row)| row.clone())
+        .collect_vec();
+    let note = "Precision is the share of the hits of a term's cells that the rules keep, with 95% intervals. A unique find is a kept issue that no query without the term hits.";
+    let exhibit = match (precise.as_slice(), overall.precision) {
+        ([first, .., last], Some(all)) => {
+            let value =
+                |row: &[Cell]| English.percent(row[4].quantity().map_or(0.0, |share| share.value));
+            let title = format!(
+                "Precision runs from {} for “{}” to {} for “{}”",
+                value(last),
+                last[0].plain(English),
+                value(first),
+                first[0].plain(English)
+            );
+            let dots = Bars::of(4, Ink::Rule).against(
+                all.value,
+                format!("All queries: {}", English.percent(all.value)),
+            );
+            let chart = Of(Table::new(terms.columns.clone(), precise), dots);
+            Exhibit::new("keyword-terms", title, terms).chart(chart)
+        }
+        _ => Exhibit::new("keyword-terms", "What each term finds", terms),
+    };
+    page.show(exhibit.note(note).basis(RaterKind::Rule));
+    let queries = Exhibit::new(
+        "keyword-queries",
+        "What each query finds",
+        yields("Query", &keywords.queries, site),
+    );
+    page.show(
+        queries
+            .basis(RaterKind::Rule)
+            .folded("Hits, kept issues, unique finds and precision of every query"),
+    );
+    page.show(suggestions(keywords, site));
+    page
+}
+
+/// The grid's hits and its kept issues, if it has two axes.
+fn heat_maps(vocabulary: &Vocabulary, keywords: &Keywords, site: &mut Site) -> Vec<Exhibit> {
+    let (resource, device) = (vocabulary.resource_terms(), vocabulary.device_terms());
+    if resource.is_empty() || device.is_empty() {
+        return Vec::new();
+    }
+    let grid = keywords
+        .queries
+        .iter()
+        .take(resource.len() * device.len())
+        .collect_vec();
+    let mut map = |what: &str, count: fn(&Yield) -> &Count| {
+        let rows = resource
+            .iter()
+            .zip(grid.chunks(device.len()))
+            .map(|(term, row)| {
+                let counts = row
+                    .iter()
+                    .map(|cell| count_cell(count(cell), &format!("{}, {what}", cell.name), site));
+                cells![&term.term].into_iter().chain(counts).collect()
+            });
+        Table::new(
+            ["Term"]
+                .into_iter()
+                .chain(device.iter().map(|term| term.term.as_str())),
+            rows,
+        )
+    };
+    let (hits, kept) = (
+        map("hits", |cell| &cell.hits),
+        map("kept", |cell| &cell.kept),
+    );
+    let having = |count: fn(&Yield) -> usize| grid.iter().filter(|cell| count(cell) > 0).count();
+    let cells = counted(grid.len(), "cell");
+    vec![
+        Exhibit::new("keyword-map-hits", format!("{} of the grid's {cells} hit an issue", having(|cell| cell.hits.n)), hits)
+            .note("Issues that hold both terms. An issue can be in many cells. Shade follows the square root of the count.")
+            .chart(Heat(Ink::Neutral)),
+        Exhibit::new("keyword-map-kept", format!("{} hit a kept issue, and {} one that no other query finds", having(|cell| cell.kept.n), having(|cell| cell.unique.n)), kept)
+            .note("The hits that the filter keeps.")
+            .basis(RaterKind::Rule)
+            .chart(Heat(Ink::Rule)),
+    ]
+}
+
+fn yields(first: &str, yields: &[Yield], site: &mut Site) -> Table {
+    let rows = yields.iter().map(|found| {
+        let mut linked = |count, what| count_cell(count, &format!("{}, {what}", found.name), site);
+        let precision = found.precision.map_or("too few".into(), Cell::share);
+        cells![
+            &found.name,
+            linked(&found.hits, "hits"),
+            linked(&found.kept, "kept"),
+            linked(&found.unique, "unique finds"),
+            precision
+        ]
+    });
+    Table::new(
+        [first, "Hits", "Kept", "Unique finds", "Precision (95% CI)"],
+        rows,
+    )
+}
+
+fn suggestions(keywords: &Keywords, site: &mut Site) -> Exhibit {
+    let rows = keywords.suggestions.iter().map(|suggestion| {
+        let mut linked = |count, what| {
+            count_cell(
+                count,
+                &format!("{} (suggested), {what}", suggestion.term),
+                site,
+            )
+        };
+        let axis = match suggestion.axis {
+            Axis::Resource => "first",
+            Axis::Device => "second",
+        };
+        cells![
+            Text::code(&suggestion.term),
+            axis,
+            linked(&suggestion.hits, "new hits"),
+            linked(&suggestion.finds, "finds"),
+            suggestion.adds,
+            Cell::share(suggestion.precision)
+        ]
+    });
+    let table = Table::new(
+        [
+            "Term",
+            "Axis",
+            "New hits",
+            "Missed issues found",
+            "Beyond those above",
+            "Precision (95% CI)",
+        ],
+        rows,
+    );
+    let added: usize = keywords
+        .suggestions
+        .iter()
+        .map(|suggestion| suggestion.adds)
+        .sum();
+    let title = format!(
+        "{} would find {} of the {} missed",
+        counted(keywords.suggestions.len(), "further term"),
+        English.count(added),
+        English.issues(keywords.missed.n)
+    );
+    Exhibit::new("keyword-suggestions", title, table)
+        .note("Chosen on these same issues, so they will do less well on others. Pre-test a term before adding it.")
+        .basis(RaterKind::Rule)
+}

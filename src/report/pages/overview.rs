@@ -1,0 +1,100 @@
+//! The first page: the study in numbers, each question's answer, and where each stage stands.
+
+use super::{agreement, funnel, questions};
+use crate::domain::rater::RaterKind;
+use crate::domain::standing::{StageState, StageStatus};
+use crate::report::Record;
+use crate::report::language::Language::English;
+use crate::report::links::Selection;
+use crate::report::page::{Block, Page};
+use crate::report::site::Site;
+use crate::report::text::Text;
+use crate::text;
+
+pub fn page(record: &Record, site: &mut Site) -> Page {
+    let protocol = record.protocol;
+    let mut page = Page::new("index", "Overview");
+    page.headline.clone_from(&protocol.title);
+    page.lede = (&protocol.summary).into();
+
+    match &record.funnel {
+        Some(funnel) => {
+            let repositories = English.count(record.index.values("repo").len());
+            let linked = |selection: Selection| record.index.cell(&selection).text(English);
+            let kept = format!(
+                "kept by the filter, {} ",
+                English.fraction(funnel.kept, funnel.total)
+            );
+            let mut numbers = vec![
+                (
+                    Text::link(repositories, "repositories.html"),
+                    "repositories with issues".into(),
+                ),
+                (linked(Selection::all()), "issues collected".into()),
+                (linked(Selection::kept()), text![kept, RaterKind::Rule]),
+            ];
+            numbers.extend(agreement::headline_number(record));
+            page.numbers(numbers);
+        }
+        None => page.pending("The corpus", record.standing("issues")),
+    }
+
+    for question in &protocol.analysis.questions {
+        page.heading(format!("{} · {}", question.id, question.title));
+        let href = format!("{}.html", questions::page_name(question));
+        let summary = questions::summary(record, question, site, English);
+        let link = summary
+            .as_ref()
+            .map(|_| Text::link("The full answer", href));
+        page.paragraph(Text::join(
+            [(&question.text).into(), link.unwrap_or_default()],
+            " ",
+        ));
+        match summary {
+            Some(summary) => summary.show(&mut page),
+            None => page.pending("The answer", record.standing("analysis")),
+        }
+    }
+    if let Some(funnel) = &record.funnel {
+        page.heading("How the issues were chosen");
+        page.show(funnel::figure(record, funnel, English));
+    }
+
+    let done = record
+        .stages
+        .iter()
+        .filter(|status| status.standing.state == StageState::Done);
+    page.heading(format!(
+        "{} of {} stages are done",
+        done.count(),
+        record.stages.len()
+    ));
+    let with_page = |status: &StageStatus| {
+        let first_question = protocol
+            .analysis
+            .questions
+            .first()
+            .map(questions::page_name);
+        let page = match status.stage {
+            "repositories" | "clusters" | "agreement" => status.stage,
+            "issues" => "collection",
+            "filter" => "funnel",
+            "labelling" => "rounds",
+            "pre-screen" => "prescreen",
+            "audit" => "criteria",
+            _ => first_question.as_deref().unwrap_or("report"),
+        };
+        (status.clone(), page.to_owned())
+    };
+    page.blocks
+        .push(Block::Stages(record.stages.iter().map(with_page).collect()));
+
+    page.heading("How to read this site");
+    page.paragraph("Each figure says whose judgement it rests on, and the kinds are never mixed. Counts link to their issues, and each issue shows its evidence.");
+    page.list([
+        text![RaterKind::Human, " People read a random sample, and what they agreed on or adjudicated is weighted by the sample's design."],
+        text![RaterKind::Rule, " The protocol's rules read every issue. An interval then shows chance, not the rules' own errors."],
+        text![RaterKind::Model, " A language model read the issues. This orders and checks the work, and is not a reportable label."],
+    ]);
+    page
+}

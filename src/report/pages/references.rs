@@ -1,0 +1,63 @@
+//! The bibliography.
+
+use itertools::Itertools;
+
+use crate::domain::protocol::Protocol;
+use crate::report::language::Language::English;
+use crate::report::page::Page;
+use crate::report::text::Text;
+use crate::text;
+
+pub fn page(protocol: &Protocol) -> Page {
+    let mut page = Page::new("references", "References");
+    if protocol.references.is_empty() {
+        page.lede = "The protocol lists no references.".into();
+        return page;
+    }
+    page.lede = "The works that the protocol cites, and what each gives the study.".into();
+    let entries = (1..).zip(&protocol.references).map(|(number, reference)| {
+        let citation = match reference
+            .url
+            .as_ref()
+            .filter(|url| url::Url::parse(url).is_ok())
+        {
+            Some(url) => Text::link(&reference.citation, url),
+            None => (&reference.citation).into(),
+        };
+        let terms = protocol
+            .vocabulary
+            .resource
+            .iter()
+            .chain(&protocol.vocabulary.device);
+        let terms = terms.filter(|term| term.references.contains(&reference.id));
+        let terms = Text::join(terms.map(|term| Text::code(&term.term)), ", ");
+        let cited = if terms.is_empty() {
+            terms
+        } else {
+            text![" Cited for ", terms, "."]
+        };
+        let (citation, role) = (
+            citation.html(English),
+            text![&reference.role, cited].html(English),
+        );
+        format!("<li id=\"reference-{number}\">{citation}<p class=\"note\">{role}</p></li>")
+    });
+    page.html(format!(
+        "<ol class=\"references\">{}</ol>",
+        entries.format("\n")
+    ));
+    page
+}
+
+/// Links to the entries with these ids.
+pub fn cite(protocol: &Protocol, ids: &[String]) -> Text {
+    let link = |id: &String| match protocol
+        .references
+        .iter()
+        .position(|reference| reference.id == *id)
+    {
+        Some(index) => Text::link(id, format!("references.html#reference-{}", index + 1)),
+        None => id.into(),
+    };
+    Text::join(ids.iter().map(link), ", ")
+}
