@@ -98,11 +98,11 @@ pub fn create_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Res
         .with_context(failed)
 }
 
-/// Appends one JSON line per record, and returns once they are on disk. A last line that a crash
+/// Appends one JSON line per record, all or none, and returns once they are on disk. A last line that a crash
 /// left unfinished is closed first, so that it cannot swallow the next record.
 pub fn append_lines<T: Serialize>(path: &Path, records: &[T]) -> Result<()> {
     let attempt = || -> Result<()> {
-        create_parent(path)?;
+        let folder = create_parent(path)?;
         let mut file = File::options()
             .read(true)
             .append(true)
@@ -110,7 +110,8 @@ pub fn append_lines<T: Serialize>(path: &Path, records: &[T]) -> Result<()> {
             .open(path)?;
         file.lock()?;
         let mut last = [b'\n'];
-        if file.metadata()?.len() > 0 {
+        let length = file.metadata()?.len();
+        if length > 0 {
             file.seek(SeekFrom::End(-1))?;
             file.read_exact(&mut last)?;
         }
@@ -123,8 +124,15 @@ pub fn append_lines<T: Serialize>(path: &Path, records: &[T]) -> Result<()> {
             serde_json::to_writer(&mut lines, record)?;
             lines.push(b'\n');
         }
-        file.write_all(&lines)?;
-        Ok(file.sync_data()?)
+        if let Err(error) = file.write_all(&lines).and_then(|()| file.sync_data()) {
+            file.set_len(length)?;
+            return Err(error.into());
+        }
+        // A new file lasts only once its folder does. Windows cannot open a folder, nor needs to.
+        if length == 0 && cfg!(unix) {
+            File::open(folder)?.sync_all()?;
+        }
+        Ok(())
     };
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
