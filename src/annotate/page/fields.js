@@ -65,10 +65,9 @@ export function textControl(field, changed) {
 }
 
 /** @param {Field} field */
-function placeholder(field) {
-  const [first, second = first] = field.options;
-  if (field.kind === "metrics") return `${first}=2.5; ${second}=30`;
-  return field.kind === "text" ? "" : "separate several with ;";
+function placeholder({ kind, options }) {
+  if (kind === "text") return "";
+  return kind === "metrics" ? `${options[0]}=2.5; …` : "separate several with ;";
 }
 
 /**

@@ -12,6 +12,8 @@ export class Form {
   #rows;
   /** @type {Row | undefined} The row that has the focus, or last had it. */
   #current;
+  /** @type {string[]} The fields on which the raters differ. */
+  #disputed = [];
   #last;
   #changed;
 
@@ -28,18 +30,31 @@ export class Form {
   }
 
   /**
-   * Shows an item's answers, and focuses the first field that still needs one.
+   * Shows an item's answers. The focus goes to the first open choice and never into a text, where
+   * the next shortcut would be typed.
    * @param {Answers} answers
    * @param {string[]} [disputed]
    */
   show(answers, disputed = []) {
+    this.#disputed = disputed;
+    for (const row of this.#rows)
+      row.box.classList.toggle("disputed", disputed.includes(row.field.name));
+    this.fill(answers);
+    const choices = this.#asked().filter((row) => isSingleChoice(row.field));
+    this.#focus(choices.find((row) => this.#isOpen(row)) ?? choices[0]);
+  }
+
+  /**
+   * Replaces every answer, and focuses the first field that still needs one.
+   * @param {Answers} answers
+   */
+  fill(answers) {
     for (const row of this.#rows) {
       row.set(answers[row.field.name] ?? "");
       row.problem.textContent = "";
-      row.box.classList.toggle("disputed", disputed.includes(row.field.name));
     }
     this.#dim();
-    this.#focus(this.#unanswered()[0] ?? this.#rows[0]);
+    this.#focus(this.#unanswered()[0]);
   }
 
   /** The answers to the fields that are asked. */
@@ -50,14 +65,14 @@ export class Form {
 
   /** @returns {Problem[]} */
   missing() {
-    return this.#unanswered().map((row) => ({ field: row.field.name, message: "needs an answer" }));
+    return this.#unanswered().map((row) => ({ field: row.field.name, message: "Needs an answer" }));
   }
 
   /** @param {Problem[]} problems */
   report(problems) {
     for (const row of this.#rows) {
       const found = problems.find((problem) => problem.field === row.field.name);
-      row.problem.textContent = found ? `${row.field.title}: ${found.message}` : "";
+      row.problem.textContent = found ? found.message : "";
     }
     this.#focus(this.#rows.find((row) => row.problem.textContent));
   }
@@ -104,17 +119,15 @@ export class Form {
       ? choiceControl(field, (answer) => this.#choose(row, answer))
       : textControl(field, () => this.#edited(row));
     const problem = element("p", { className: "problem", role: "alert" });
-    const title = element("strong", {}, field.title);
-    const caption = element("p", { className: "caption" }, title, ` ${field.help}`);
-    const box = element(
-      "div",
-      { className: `field ${field.kind}` },
-      caption,
-      ...control.parts,
-      problem,
+    const title = element(
+      "strong",
+      { className: "title", onclick: () => control.input.focus() },
+      field.title,
     );
+    const help = element("span", { className: "help" }, field.help);
+    const className = `field ${field.kind} ${isSingleChoice(field) ? "picked" : "typed"}`;
+    const box = element("div", { className }, title, " ", help, ...control.parts, problem);
     box.dataset.field = field.name;
-    caption.onclick = () => control.input.focus();
     /** @type {Row} */
     const row = { ...control, box, problem };
     box.addEventListener("focusin", () => {
@@ -124,7 +137,7 @@ export class Form {
   }
 
   /**
-   * Moves on, but never into a text that is optional: there the next shortcut would be typed.
+   * Moves on to the next open field.
    * @param {Row} row
    * @param {string} answer
    */
@@ -132,7 +145,7 @@ export class Form {
     this.#set(row, answer);
     const asked = this.#asked();
     const later = asked.slice(asked.indexOf(row) + 1);
-    const next = later.find(({ field }) => field.kind !== "text" || field.required);
+    const next = later.find((each) => this.#isOpen(each));
     this.#current = row;
     this.#focus(answer ? next : row);
   }
@@ -157,6 +170,17 @@ export class Form {
     const criteria = this.#rows.filter((row) => row.field.kind === "criterion");
     const included = criteria.every((row) => row.get() === "yes");
     for (const row of this.#rows) row.box.inert = row.field.when_included && !included;
+  }
+
+  /**
+   * Whether the row has no answer and should get one. A note can do without; so can a field that
+   * the raters all left empty.
+   * @param {Row} row
+   */
+  #isOpen({ field, get }) {
+    if (get() !== "") return false;
+    if (field.required || field.kind === "criterion") return true;
+    return this.#disputed.length > 0 ? this.#disputed.includes(field.name) : field.kind !== "text";
   }
 
   #asked() {

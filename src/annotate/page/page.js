@@ -76,6 +76,7 @@ byId("rater").textContent =
 byId("fictional").hidden = !session.fictional;
 byId("form").append(...form.boxes);
 codebook.innerHTML = session.codebook;
+byId("form").addEventListener("focusin", followInCodebook);
 for (const button of document.querySelectorAll("button")) {
   const { key } = button.dataset;
   if (!key) continue;
@@ -238,6 +239,22 @@ function showProgress() {
   });
 }
 
+/**
+ * Brings the rule of the focused field into view: where the codebook first writes its name as
+ * code, or has it as a heading. The first field's rules are at the top.
+ * @param {FocusEvent} event
+ */
+function followInCodebook(event) {
+  const box = form.boxes.find((each) => each.contains(/** @type {Node} */ (event.target)));
+  const name = box?.dataset.field?.toLowerCase();
+  const mentions = [...codebook.querySelectorAll("code, h2, h3")];
+  const rule = mentions.find((each) => each.textContent?.toLowerCase() === name);
+  const offset = rule && rule.getBoundingClientRect().top - codebook.getBoundingClientRect().top;
+  if (box === form.boxes[0]) codebook.scrollTop = 0;
+  else if (offset && (offset < 0 || offset > codebook.clientHeight * 0.6))
+    codebook.scrollBy(0, offset - 48);
+}
+
 function edited() {
   if (item) drafts.set(item.id, form.answers());
   showProgress();
@@ -250,7 +267,7 @@ function take(side) {
   const own = Object.entries(form.answers()).filter(([name]) =>
     [...notes, WHY.name].includes(name),
   );
-  form.show(Object.fromEntries([...taken, ...own]), item?.disputed);
+  form.fill(Object.fromEntries([...taken, ...own]));
   edited();
 }
 

@@ -15,7 +15,7 @@ export const SIDE_KEYS = "ABCDEFGHI";
  */
 export function renderSides(fields, sides, disputed, take) {
   const heading = (/** @type {Side} */ side, /** @type {number} */ index) => {
-    const key = index < SIDE_KEYS.length ? kbd(SIDE_KEYS[index]) : "";
+    const key = index < SIDE_KEYS.length ? kbd(`Shift ${SIDE_KEYS[index]}`) : "";
     const button = mouseButton("", () => take(side), `Take ${side.rater}'s`, key);
     return element("th", { scope: "col" }, button);
   };

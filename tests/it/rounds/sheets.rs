@@ -1,0 +1,136 @@
+//! `labels export` and `labels import`.
+
+use serde_json::{Value, json};
+
+use super::{label, round_of};
+use crate::harness::{TestStudy, assert_contains, issue};
+
+const CLEAN: &str = "id,include,resource_category,cohort,backends,hardware,metrics,note\n\
+    o/r#1,yes,Memory,apple-silicon,cpu; metal,\"iPhone15,2\",decode_tps=2.7; memory_mib=4096,\"=a\nb\"\n\
+    o/r#2,no,,,,,,\n";
+
+/// A rater's labels by id, without who made them or when.
+fn labels_of(study: &TestStudy, rater: &str) -> Vec<Value> {
+    let mut rows = study.export("labels");
+    rows.retain(|row| row["rater"] == rater);
+    rows.sort_by_key(|row| row["id"].to_string());
+    for row in &mut rows {
+        (row["rater"], row["at"]) = (Value::Null, Value::Null);
+    }
+    rows
+}
+
+#[test]
+fn a_sheet_as_people_save_it_gives_the_clean_sheets_labels() {
+    let (study, _) = round_of(3);
+    label(&study, "r1", "ana", CLEAN);
+    let saved = "\u{feff}Rodada 1;;;;;;;\r\n;;;;;;;\r\n\
+        Note;ID ;Include;Resource Category;Platform;Backend;Hardware;Metrics\r\n\
+        ;https://github.com/O/R/issues/2; NÃO ;;;;;\r\n;;;;;;;\r\n;o/r#3;;;;;;\r\n\
+        \"=a\r\nb\"; O/R#1;Sim;MEMORY ;Apple Silicon;Metal, CPU;iPhone15,2;\"memory_mib: 4.096,0; Decode_tps = 2,7\"\r\n";
+    label(&study, "r1", "bia", saved);
+    let clean = labels_of(&study, "ana");
+    assert_eq!(labels_of(&study, "bia"), clean);
+    assert_eq!(clean[0]["backends"], json!(["cpu", "metal"]));
+    assert_eq!(clean[0]["hardware"], json!(["iPhone15,2"]));
+    assert_eq!(
+        clean[0]["metrics"][0],
+        json!({"kind": "decode_tps", "value": 2.7})
+    );
+}
+
+#[test]
+fn an_exported_sheet_comes_back_unchanged_and_only_as_its_own_raters() {
+    let (study, _) = round_of(3);
+    label(&study, "r1", "ana", &CLEAN.replace("2.7", "2.1250"));
+    for file in ["ana.csv", "ana.xlsx"] {
+        let export = ["labels", "export", "r1", "--as", "ana", "-o", file];
+        study.ok(&export);
+        assert_eq!(
+            study.json(&["labels", "import", "r1", file, "--as", "Ana"]),
+            json!({"added": 0, "corrected": 0, "unchanged": 2, "remaining": 1})
+        );
+        let refusal = study.fails(&["labels", "import", "r1", file, "--as", "bia"]);
+        assert_contains(&refusal, "rater is ana, not bia");
+        assert_contains(&study.fails(&export), "may hold labels");
+    }
+    assert_eq!(study.read("rounds/r1/labels/ana.jsonl").lines().count(), 2);
+    let others = study.ok(&["labels", "export", "r1", "--as", "bia"]).stdout;
+    assert!(
+        !others.contains("Memory") && !others.contains("yes"),
+        "{others}"
+    );
+}
+
+#[test]
+fn every_bad_cell_is_listed_and_nothing_is_imported() {
+    let (study, _) = round_of(4);
+    let rows = "o/r#1,yes,Memory,\no/r#2,maybe,Memroy,load_s=1.250\no/r#9,no,,\n,no,,\no/r#1,no,,\no/r#3,,Other,";
+    study.write(
+        "bad.csv",
+        format!("id,include,resource_category,metrics\n{rows}"),
+    );
+    let message = study.fails(&["labels", "import", "r1", "bad.csv", "--as", "ana"]);
+    for part in [
+        "7 problems, so nothing was imported",
+        "line 3, column B (include): \"maybe\" is neither yes nor no",
+        "line 3, column C (resource_category): \"Memroy\" is not one of Memory,",
+        "line 3, column D (metrics): 1.250 can be read two ways",
+        "line 4, column A (id): \"o/r#9\" is not an item of r1",
+        "line 5, column A (id): the row has answers and no id",
+        "line 6, column A (id): o/r#1 has other answers on line 2",
+        "line 7, column B (include): needs a yes or a no",
+    ] {
+        assert_contains(&message, part);
+    }
+    assert!(study.export("labels").is_empty());
+}
+
+#[test]
+fn a_correction_appends_and_keeps_what_the_sheet_has_no_column_for() {
+    let (study, _) = round_of(3);
+    label(&study, "r1", "ana", CLEAN);
+    let before = study.read("rounds/r1/labels/ana.jsonl");
+    let done = label(
+        &study,
+        "r1",
+        "ana",
+        "id,include,resource_category\no/r#1,1,Energy\no/r#2,,",
+    );
+    assert_eq!(done["corrected"], 1);
+    assert!(
+        study
+            .read("rounds/r1/labels/ana.jsonl")
+            .starts_with(&before)
+    );
+    let labels = labels_of(&study, "ana");
+    assert_eq!(
+        [&labels[0]["resource_category"], &labels[0]["cohort"]],
+        ["Energy", "apple-silicon"]
+    );
+    assert_eq!(labels[1]["include"], false);
+
+    // A union merge of two machines' files can put the correction first.
+    let log = study.read("rounds/r1/labels/ana.jsonl");
+    study.write(
+        "rounds/r1/labels/ana.jsonl",
+        log.lines().rev().collect::<Vec<_>>().join("\n"),
+    );
+    assert_eq!(labels_of(&study, "ana"), labels);
+}
+
+#[test]
+fn an_issues_text_is_no_formula_and_a_note_keeps_no_token() {
+    let study = TestStudy::new("blank");
+    study.import(&[issue(1, "=HYPERLINK(1)", "+1\u{1b}[0m")]);
+    study.ok(&["sample", "r1"]);
+    assert_contains(
+        &study.ok(&["labels", "export", "r1"]).stdout,
+        "'=HYPERLINK(1),'+1[0m",
+    );
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    let sheet = format!("id,include,note\no/r#1,no,{token}");
+    label(&study, "r1", "ana", &sheet);
+    assert!(!study.read("rounds/r1/labels/ana.jsonl").contains(&token));
+    assert_eq!(label(&study, "r1", "ana", &sheet)["unchanged"], 1);
+}
