@@ -1,5 +1,7 @@
 //! How the corpus was collected: each repository's coverage, the log, and named collections.
 
+mod checkpoint;
+
 use std::collections::BTreeSet;
 
 use jiff::Timestamp;
@@ -7,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::protocol::mining::Mining;
 use super::repository::Selection;
+pub use checkpoint::{Api, Checkpoint, Identity, Pass, Stamp, Step};
 
 /// How a repository's issues reached the corpus.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -48,8 +51,7 @@ pub struct LogEntry {
 pub enum Event {
     Started {
         route: Route,
-        /// `GraphQL` or `REST`.
-        api: String,
+        api: Api,
         host: String,
         window: Mining,
         repositories: usize,
@@ -198,15 +200,46 @@ pub struct Comparison {
     pub not_held: usize,
 }
 
+impl Route {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Imported => "imported",
+            Self::Searched => "searched",
+            Self::Mirrored => "mirrored",
+        }
+    }
+}
+
+impl SearchRecord {
+    /// Whether every hit is known.
+    pub fn is_whole(&self) -> bool {
+        self.listed >= self.total
+    }
+}
+
+impl Comparison {
+    pub fn new(id: &str, is_term: bool) -> Self {
+        Self {
+            id: id.to_owned(),
+            is_term,
+            both: 0,
+            only_github: Vec::new(),
+            only_local: Vec::new(),
+            not_held: 0,
+        }
+    }
+}
+
 impl Provenance {
     pub fn of(log: &[LogEntry]) -> Self {
-        let mut sum = Self {
-            began: log.first().map(|entry| entry.at),
-            ended: log.last().map(|entry| entry.at),
-            ..Self::default()
-        };
+        let mut sum = Self::default();
         for entry in log {
             sum.count(&entry.event);
+            // A screening logs renames too, and is no part of the collection's dates.
+            if !matches!(entry.event, Event::Renamed(_)) {
+                sum.began.get_or_insert(entry.at);
+                sum.ended = Some(entry.at);
+            }
         }
         sum
     }
@@ -234,9 +267,8 @@ impl Provenance {
             }
             Event::Renamed(rename) => {
                 self.forget_failure(&rename.from);
-                if !self.renames.contains(rename) {
-                    self.renames.push(rename.clone());
-                }
+                self.renames.retain(|earlier| earlier != rename);
+                self.renames.push(rename.clone());
             }
             Event::Bisected(new) => {
                 (self.bisections).retain(|old| (&old.repo, &old.query) != (&new.repo, &new.query));

@@ -1,10 +1,210 @@
 //! Stage 00: selects repositories.
 
-use anyhow::Result;
+mod screen;
 
+use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::labels;
+use crate::domain::repository::{Choice, Discovery, DiscoverySearch, Membership, Source};
+use crate::domain::round::ItemKind;
 use crate::domain::standing::Standing;
+use crate::domain::table::{counted, thousands};
+use crate::github::{Budget, Client, search};
+use crate::progress::Progress;
 use crate::study::Study;
+pub use screen::{ScreenOptions, Screened, screen};
 
-pub fn standing(_study: &Study) -> Result<Standing> {
-    Ok(Standing::pending("not run", "stargazer repos discover"))
+pub fn standing(study: &Study) -> Result<Standing> {
+    const SCREEN: &str = "stargazer repos screen";
+    let protocol = &study.protocol.repositories;
+    let screening = study.screening()?;
+    if let Some(Discovery {
+        date,
+        searches,
+        repositories,
+    }) = study.discovery()?
+        && (screening.as_ref())
+            .is_none_or(|s| (s.discovered, &s.searches) != (Some(date), &searches))
+    {
+        let found = counted(repositories.len(), "repository");
+        return Ok(Standing::pending(
+            format!("{found} found, not yet screened"),
+            SCREEN,
+        ));
+    }
+    let changed = (screening.as_ref())
+        .is_some_and(|s| (&s.automatic, &s.manual) != (&protocol.automatic, &protocol.manual));
+    if changed
+        || study
+            .inspected_with()?
+            .is_some_and(|tools| tools != protocol.tools)
+    {
+        return Ok(Standing::pending(
+            "the criteria or the tools changed after the screening",
+            SCREEN,
+        ));
+    }
+    let selection = study.selection_after(screening.as_ref())?;
+    let included = selection.in_state(Membership::Included).collect_vec();
+    let by_hand = included
+        .iter()
+        .filter(|m| m.source != Source::Funnel)
+        .count();
+    let mut detail = format!("{} included", counted(included.len(), "repository"));
+    match &screening {
+        Some(screening) => {
+            detail += &format!(", {} screened", thousands(screening.repositories.len()));
+            if by_hand > 0 {
+                detail += &format!(", {by_hand} added by hand");
+            }
+        }
+        None if included.is_empty() => {
+            let command = if protocol.searches.is_empty() {
+                "add OWNER/NAME"
+            } else {
+                "discover"
+            };
+            return Ok(Standing::pending(
+                "none chosen",
+                format!("stargazer repos {command}"),
+            ));
+        }
+        None => detail += " by hand, without a screening",
+    }
+    Ok(match selection.in_state(Membership::Pending).count() {
+        0 => Standing::done(detail),
+        pending => Standing::pending(
+            format!("{detail}; {pending} await people's decision"),
+            deciding_command(study)?,
+        ),
+    })
+}
+
+/// The command with which people get on with deciding the manual criteria.
+fn deciding_command(study: &Study) -> Result<String> {
+    let rounds = study.rounds()?;
+    let latest = rounds
+        .iter()
+        .rfind(|round| round.kind == ItemKind::Repository);
+    let progress = latest
+        .map(|round| labels::progress(study, round))
+        .transpose()?;
+    let draw = || "stargazer sample ROUND --kind repositories".to_owned();
+    Ok(progress
+        .and_then(|progress| progress.next_command())
+        .unwrap_or_else(draw))
+}
+
+/// Runs the protocol's repository searches, and stores what they find.
+pub fn discover(study: &Study) -> Result<Discovery> {
+    let queries = &study.protocol.repositories.searches;
+    ensure!(
+        !queries.is_empty(),
+        "study.toml has no repository searches; add some to `searches` under [repositories], or \
+         name repositories with `stargazer repos add OWNER/NAME`"
+    );
+    let (mut client, date) = (Client::from_environment(&study.root)?, today());
+    let progress = Progress::new("Searching for repositories", queries.len() as u64);
+    let (mut searches, mut names) = (Vec::new(), Vec::new());
+    for query in queries {
+        let (search, found) = resumable(study, &format!("{date} search {query}"), || {
+            let before = client.usage().requests;
+            let report = |found| {
+                progress.set_detail(format!("{} found by {query}", thousands(found)));
+                progress.advance(0);
+            };
+            let (found, harvest) = search::repositories(&mut client, query, report)
+                .with_context(|| format!("cannot search for `{query}`"))?;
+            let search = DiscoverySearch {
+                query: query.clone(),
+                found: found.len(),
+                requests: client.usage().requests - before,
+                bisections: harvest.splits,
+                unreachable: harvest.unreachable,
+            };
+            Ok((search, found))
+        })?;
+        searches.push(search);
+        names.extend(found);
+        progress.set_detail(client.quota_left(Budget::Search));
+        progress.advance(1);
+    }
+    let discovery = Discovery {
+        date,
+        searches,
+        repositories: alphabetical(names),
+    };
+    study.save_discovery(&discovery)?;
+    study.corpus()?.forget_fetched()?;
+    Ok(discovery)
+}
+
+/// Includes or removes repositories by hand. Returns those whose membership that changed.
+pub fn choose(
+    study: &Study,
+    names: &[String],
+    include: bool,
+    reason: Option<&str>,
+) -> Result<Vec<String>> {
+    let selection = study.selection()?;
+    let present_name = study.present_name()?;
+    let mut changed = Vec::new();
+    for name in names
+        .iter()
+        .map(|name| present_name(name))
+        .unique_by(|name| name.to_lowercase())
+    {
+        let state = selection.member(&name).map(|member| member.state);
+        ensure!(
+            include || state.is_some(),
+            "{name} is not among the study's repositories; `stargazer repos list` shows them"
+        );
+        let wanted = if include {
+            Membership::Included
+        } else {
+            Membership::Dropped
+        };
+        changed.extend((state != Some(wanted)).then_some(name));
+    }
+    let choice = |repo: &String| Choice {
+        repo: repo.clone(),
+        include,
+        at: Timestamp::now(),
+        reason: reason.map(str::to_owned),
+    };
+    study.record_choices(&changed.iter().map(choice).collect_vec())?;
+    Ok(changed)
+}
+
+/// What an interrupted run fetched under `key`, or else what `fetch` gives, kept for the next.
+fn resumable<T: Serialize + DeserializeOwned>(
+    study: &Study,
+    key: &str,
+    fetch: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let corpus = study.corpus()?;
+    if let Some(value) = corpus.fetched(key)? {
+        return Ok(value);
+    }
+    let value = fetch()?;
+    corpus.keep_fetched(key, &value)?;
+    Ok(value)
+}
+
+/// Each name once, whatever its letter case.
+fn alphabetical(names: impl IntoIterator<Item = String>) -> Vec<String> {
+    let unique = names.into_iter().unique_by(|name| name.to_lowercase());
+    unique
+        .sorted_by_cached_key(|name| name.to_lowercase())
+        .collect()
+}
+
+fn today() -> Date {
+    Offset::UTC.to_datetime(Timestamp::now()).date()
 }

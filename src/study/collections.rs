@@ -1,27 +1,41 @@
 //! Named collections and the provenance log, in `collections/`.
 
+mod identity;
+mod mined;
+mod searches;
+
 use std::fs;
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::corpus::Corpus;
-use super::repositories::SCREENING_PREFIX;
-use super::{Study, files};
-use crate::domain::collection::{
-    Collection, Comparison, Coverage, Event, LogEntry, Provenance, Route,
-};
+use super::repositories::{SCREENING_FILE, SCREENING_PREFIX};
+use super::{PROTOCOL_FILE, Study, files};
+use crate::domain::collection::{Collection, Coverage, Event, LogEntry, Provenance, Rename, Route};
+use crate::domain::fingerprint::Fingerprint;
+use crate::progress;
+pub use identity::{NameTaken, RepositoryId};
+pub use mined::{AwaitedThread, MinedRepository};
+pub use searches::Searched;
 
 const FOLDER: &str = "collections";
 const LOG_FILE: &str = "log.jsonl";
 const COLLECTION_FILE: &str = "collection.json";
+const MEMBERS_FILE: &str = "members.txt";
+const SEARCHES_FILE: &str = "searches.jsonl";
+const PROTOCOL_FOLDER: &str = "protocol";
 
 impl Study {
     /// Everything that `mine` has done to the study, oldest first.
     pub fn mining_log(&self) -> Result<Vec<LogEntry>> {
-        files::read_lines(&self.collections_path(LOG_FILE))
+        let mut log: Vec<LogEntry> = files::read_lines(&self.collections_path(LOG_FILE))?;
+        // A git merge of two clones' logs keeps their lines in no particular order.
+        log.sort_by_key(|entry| entry.at);
+        Ok(log)
     }
 
     pub fn provenance(&self) -> Result<Provenance> {
@@ -30,6 +44,16 @@ impl Study {
 
     pub fn log_mining(&self, at: Timestamp, event: Event) -> Result<()> {
         files::append_lines(&self.collections_path(LOG_FILE), &[LogEntry { at, event }])
+    }
+
+    /// Says and records that `from` is now `to`, unless they differ in letter case at most.
+    pub fn log_rename(&self, from: &str, to: &str) -> Result<()> {
+        if from.eq_ignore_ascii_case(to) {
+            return Ok(());
+        }
+        progress::note(format!("{from} is now {to}; following the rename"));
+        let (from, to) = (from.to_owned(), to.to_owned());
+        self.log_mining(Timestamp::now(), Event::Renamed(Rename { from, to }))
     }
 
     /// The named collections, oldest first.
@@ -56,10 +80,49 @@ impl Study {
         Ok(())
     }
 
-    /// GitHub's search hits against local matching: each term, then each query. Empty if no
-    /// repository was searched.
-    pub fn search_comparison(&self) -> Result<Vec<Comparison>> {
-        Ok(Vec::new())
+    /// Writes the collection's folder whole: its record, `members` as `OWNER/NAME#N`, the protocol,
+    /// and the logs as they are now.
+    pub fn save_collection(&self, collection: &Collection, members: &[String]) -> Result<()> {
+        files::create_folder(&self.collections_path(&collection.name), |folder| {
+            files::write_json(&folder.join(COLLECTION_FILE), collection)?;
+            let lines: String = members.iter().flat_map(|key| [key, "\n"]).collect();
+            files::write(&folder.join(MEMBERS_FILE), lines)?;
+            let included = self.protocol.filter.include.iter().map(String::as_str);
+            for name in included.chain([PROTOCOL_FILE]) {
+                let text = files::read_text(&files::within(&self.root, name)?)?;
+                files::write(&folder.join(PROTOCOL_FOLDER).join(name), text)?;
+            }
+            files::append_lines(&folder.join(LOG_FILE), &self.mining_log()?)?;
+            let searches = self.corpus()?.search_log()?;
+            let records: Vec<_> = searches.iter().map(|searched| &searched.record).collect();
+            if !records.is_empty() {
+                files::append_lines(&folder.join(SEARCHES_FILE), &records)?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Changes whenever anything does that is read from `collections/`, or from `[repositories]`
+    /// and `[mining]`. People's decisions are the rounds' to track.
+    pub fn collections_fingerprint(&self) -> Result<Fingerprint> {
+        let mut paths = self.collection_entries()?;
+        paths.retain(|path| path.is_file());
+        for file in [COLLECTION_FILE, SCREENING_FILE] {
+            let folders = self.collection_folders(file)?;
+            paths.extend(folders.iter().map(|folder| folder.join(file)));
+        }
+        let hash = |path: &PathBuf| {
+            let bytes =
+                fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            Ok(xxh3_64(&bytes))
+        };
+        let hashes: Vec<u64> = paths.iter().map(hash).collect::<Result<_>>()?;
+        let protocol = &self.protocol;
+        Ok(Fingerprint::of(&(
+            hashes,
+            &protocol.repositories,
+            protocol.mining,
+        )))
     }
 
     pub(super) fn collections_path(&self, name: &str) -> PathBuf {
@@ -68,60 +131,74 @@ impl Study {
 
     /// The folders of `collections/` that hold `file`, in the order of their names.
     pub(super) fn collection_folders(&self, file: &str) -> Result<Vec<PathBuf>> {
+        let mut folders = self.collection_entries()?;
+        folders.retain(|folder| folder.join(file).is_file());
+        Ok(folders)
+    }
+
+    /// What `collections/` holds, by name, without the temporary files of an unfinished write.
+    fn collection_entries(&self) -> Result<Vec<PathBuf>> {
         let root = self.root.join(FOLDER);
         let entries = match fs::read_dir(&root) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
             other => other.with_context(|| format!("cannot read {}", root.display()))?,
         };
-        let mut folders = Vec::new();
+        let mut paths = Vec::new();
         for entry in entries {
-            folders.push(entry?.path());
+            let entry = entry?;
+            if !entry.file_name().as_encoded_bytes().starts_with(b".") {
+                paths.push(entry.path());
+            }
         }
-        folders.retain(|folder| folder.join(file).is_file());
-        folders.sort();
-        Ok(folders)
+        paths.sort();
+        Ok(paths)
     }
 }
 
 impl Corpus {
     /// Each repository that was mined or has issues, in alphabetical order.
     pub fn coverage(&self) -> Result<Vec<Coverage>> {
+        self.select_coverage("count(*), sum(comments_stored), count(deleted_at)")
+    }
+
+    /// [`Self::coverage`] with `comments` and `deleted` left at 0, for which it reads only an index.
+    pub fn quick_coverage(&self) -> Result<Vec<Coverage>> {
+        self.select_coverage("count(*), 0, 0")
+    }
+
+    fn select_coverage(&self, counts: &str) -> Result<Vec<Coverage>> {
+        let mut count =
+            (self.db).prepare(&format!("SELECT {counts} FROM issues WHERE repository = ?"))?;
         let mut select = self.db.prepare(
-            "WITH held AS (
-                 SELECT repository, count(*) AS issues, sum(comments_stored) AS comments,
-                     count(deleted_at) AS deleted
-                 FROM issues NOT INDEXED GROUP BY repository)
-             SELECT name, route, complete, finished_at, issues, comments, deleted
-             FROM repositories
-             LEFT JOIN held ON held.repository = id
+            "SELECT id, name, route, complete, finished_at FROM repositories
              LEFT JOIN checkpoints ON checkpoints.repository = id AND route = (
                  SELECT route FROM checkpoints WHERE repository = id
                  ORDER BY finished_at IS NULL, route LIMIT 1)
-             WHERE route IS NOT NULL OR issues > 0
+             WHERE route IS NOT NULL OR EXISTS (SELECT 1 FROM issues WHERE repository = repositories.id)
              ORDER BY name",
         )?;
         let rows = select.query_and_then([], |row| {
-            let count = |column| {
-                Ok::<_, rusqlite::Error>(row.get::<_, Option<u32>>(column)?.unwrap_or(0) as usize)
-            };
+            let id: i64 = row.get(0)?;
+            let (issues, comments, deleted): (u32, Option<u32>, u32) =
+                count.query_row([id], |row| row.try_into())?;
             Ok(Coverage {
-                repo: row.get(0)?,
-                route: match row.get_ref(1)?.as_str_or_null()? {
+                repo: row.get(1)?,
+                route: match row.get_ref(2)?.as_str_or_null()? {
                     None => Route::Imported,
                     Some("searched") => Route::Searched,
                     Some(_) => Route::Mirrored,
                 },
-                complete: row.get::<_, Option<bool>>(2)?.unwrap_or(true),
+                complete: row.get::<_, Option<bool>>(3)?.unwrap_or(true),
                 mined_at: row
-                    .get_ref(3)?
+                    .get_ref(4)?
                     .as_str_or_null()?
                     .map(str::parse)
                     .transpose()?,
-                issues: count(4)?,
-                comments: count(5)?,
-                deleted: count(6)?,
+                issues: issues as usize,
+                comments: comments.unwrap_or(0) as usize,
+                deleted: deleted as usize,
             })
-        })?;
-        rows.collect()
+        });
+        rows?.collect()
     }
 }

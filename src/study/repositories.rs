@@ -4,20 +4,35 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use rusqlite::OptionalExtension;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
+use super::corpus::{Corpus, Revision};
 use super::{Study, files};
+use crate::domain::collection::Rename;
+use crate::domain::fingerprint::Fingerprint;
+use crate::domain::protocol::repositories::Tool;
 use crate::domain::repository::{
-    Candidate, Choice, Discovery, Inspection, Screening, Selection, ToolFindings,
+    Candidate, Choice, Discovery, Inspection, ReporterMention, Screening, Selection, ToolFindings,
+    ToolUsage,
 };
+use crate::mlops::MentionFinder;
 
+const MENTIONS: &str = "tool mentions";
 const DISCOVERY_FILE: &str = "discovery.json";
 const CHOICES_FILE: &str = "choices.jsonl";
 const INSPECTIONS_FILE: &str = "mlops.json";
-const SCREENING_FILE: &str = "screening.json";
+pub(super) const SCREENING_FILE: &str = "screening.json";
 const CANDIDATES_FILE: &str = "candidates.json";
 /// A screening's folder is this, followed by its date.
 pub(super) const SCREENING_PREFIX: &str = "screening-";
+
+#[derive(Serialize, Deserialize)]
+struct Inspected {
+    tools: Vec<Tool>,
+    repositories: Vec<Inspection>,
+}
 
 impl Study {
     pub fn discovery(&self) -> Result<Option<Discovery>> {
@@ -52,72 +67,144 @@ impl Study {
 
     /// The funnel and each repository's place in it, with people's decisions as they stand.
     pub fn selection(&self) -> Result<Selection> {
-        let screening = self.screening()?;
+        self.selection_after(self.screening()?.as_ref())
+    }
+
+    /// [`Self::selection`] for a caller that has read the latest screening.
+    pub fn selection_after(&self, screening: Option<&Screening>) -> Result<Selection> {
         let mut choices: Vec<Choice> = files::read_lines(&self.collections_path(CHOICES_FILE))?;
         choices.sort_by_key(|choice| choice.at);
-        let present_names = self.present_names(screening.as_ref())?;
-        let identity = |name: &str| {
-            let name = name.to_lowercase();
-            present_names.get(&name).cloned().unwrap_or(name)
-        };
+        let present = self.present_name()?;
+        let identity = |name: &str| present(name).to_lowercase();
         let decisions: HashMap<String, bool> = (self.repository_decisions()?.into_iter())
             .filter_map(|(name, verdict)| Some((identity(&name), verdict?)))
             .collect();
         let listed = &self.protocol.repositories.include;
         Ok(Selection::new(
-            screening.as_ref(),
+            screening,
             |name| decisions.get(&identity(name)).copied(),
             listed,
             &choices,
-            identity,
+            &present,
         ))
     }
 
     /// What the workflows and manifests of each inspected repository showed.
     pub fn inspections(&self) -> Result<Vec<Inspection>> {
-        Ok(read_if_present(self.collections_path(INSPECTIONS_FILE))?.unwrap_or_default())
+        let file: Option<Inspected> = read_if_present(self.collections_path(INSPECTIONS_FILE))?;
+        Ok(file.map(|file| file.repositories).unwrap_or_default())
+    }
+
+    /// The lexicon with which [`Self::inspections`] were made.
+    pub fn inspected_with(&self) -> Result<Option<Vec<Tool>>> {
+        let file: Option<Inspected> = read_if_present(self.collections_path(INSPECTIONS_FILE))?;
+        Ok(file.map(|file| file.tools))
     }
 
     pub fn save_inspections(&self, inspections: &[Inspection]) -> Result<()> {
-        files::write_json(&self.collections_path(INSPECTIONS_FILE), &inspections)
+        let file = Inspected {
+            tools: self.protocol.repositories.tools.clone(),
+            repositories: inspections.to_vec(),
+        };
+        files::write_json(&self.collections_path(INSPECTIONS_FILE), &file)
     }
 
     /// The MLOps and LLMOps tools of projects and of reporters.
     pub fn tool_findings(&self) -> Result<ToolFindings> {
+        let tools = &self.protocol.repositories.tools;
+        let (projects, reporters) = (self.inspections()?, self.reporter_mentions()?);
+        let usage = tools.iter().map(|tool| ToolUsage {
+            tool: tool.name.clone(),
+            kind: tool.kind.clone(),
+            projects: (projects
+                .iter()
+                .filter(|p| p.tools().contains(&tool.name.as_str())))
+            .count(),
+            issues: reporters.iter().filter(|m| m.tool == tool.name).count(),
+        });
         Ok(ToolFindings {
-            usage: Vec::new(),
-            projects: self.inspections()?,
-            issues_read: 0,
-            reporters: Vec::new(),
+            usage: usage.collect(),
+            issues_read: self.corpus()?.issue_count()?,
+            projects,
+            reporters,
         })
     }
 
-    /// Each known former name with the present one, both in lower case.
-    fn present_names(&self, screening: Option<&Screening>) -> Result<HashMap<String, String>> {
-        let screened = screening.iter().flat_map(|s| &s.repositories);
-        let mut renames: Vec<(String, String)> = screened
-            .flat_map(|s| {
-                s.former_names
-                    .iter()
-                    .map(|old| (old.clone(), s.name.clone()))
-            })
-            .collect();
-        let logged = self.provenance()?.renames;
-        renames.extend(logged.into_iter().map(|rename| (rename.from, rename.to)));
-        let mut present = HashMap::<String, String>::new();
-        for (old, new) in renames {
-            let (old, new) = (old.to_lowercase(), new.to_lowercase());
-            for name in present.values_mut().filter(|name| **name == old) {
-                name.clone_from(&new);
-            }
-            present.insert(old, new);
+    /// Reads the corpus for the lexicon, unless neither has changed since it last did.
+    fn reporter_mentions(&self) -> Result<Vec<ReporterMention>> {
+        let (corpus, tools) = (self.corpus()?, &self.protocol.repositories.tools);
+        let inputs = Fingerprint::of(tools);
+        if tools.is_empty() {
+            return Ok(Vec::new());
         }
-        Ok(present)
+        if let Some(mentions) = corpus.current_result(MENTIONS, &inputs)? {
+            return Ok(mentions);
+        }
+        let (finder, mut mentions) = (MentionFinder::new(tools)?, Vec::new());
+        corpus.transaction(|| {
+            let keep = |_, found| {
+                mentions.extend(found);
+                Ok(())
+            };
+            corpus.map_issues(
+                "Looking for MLOps tools",
+                Revision::START,
+                |issue| finder.find(issue),
+                keep,
+            )?;
+            mentions.sort_by(|a: &ReporterMention, b| a.issue.cmp(&b.issue));
+            corpus.save_result(MENTIONS, &inputs, &mentions)
+        })?;
+        Ok(mentions)
+    }
+
+    /// A function from any name that a repository has had to its present one, by the renames that
+    /// mining and screening have met.
+    pub fn present_name(&self) -> Result<impl Fn(&str) -> String> {
+        let mut present = HashMap::<String, String>::new();
+        for Rename { from, to } in self.provenance()?.renames {
+            for name in present
+                .values_mut()
+                .filter(|name| name.eq_ignore_ascii_case(&from))
+            {
+                name.clone_from(&to);
+            }
+            present.remove(&to.to_lowercase());
+            present.insert(from.to_lowercase(), to);
+        }
+        Ok(move |name: &str| match present.get(&name.to_lowercase()) {
+            Some(present) => present.clone(),
+            None => name.to_owned(),
+        })
     }
 
     fn read_screening_file<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
         let latest = self.collection_folders(SCREENING_FILE)?.pop();
         latest.map_or(Ok(None), |folder| read_if_present(folder.join(name)))
+    }
+}
+
+impl Corpus {
+    /// What an unfinished discovery or screening fetched under `key`.
+    pub fn fetched<T: DeserializeOwned>(&self, key: &str) -> Result<Option<T>> {
+        let mut select = self
+            .db
+            .prepare_cached("SELECT json FROM fetched WHERE key = ?")?;
+        let json: Option<String> = select.query_row([key], |row| row.get(0)).optional()?;
+        Ok(json.map(|json| serde_json::from_str(&json)).transpose()?)
+    }
+
+    pub fn keep_fetched(&self, key: &str, value: &impl Serialize) -> Result<()> {
+        let mut insert = self
+            .db
+            .prepare_cached("INSERT OR REPLACE INTO fetched VALUES (?, ?)")?;
+        insert.execute([key, &serde_json::to_string(value)?])?;
+        Ok(())
+    }
+
+    pub fn forget_fetched(&self) -> Result<()> {
+        self.db.execute("DELETE FROM fetched", [])?;
+        Ok(())
     }
 }
 

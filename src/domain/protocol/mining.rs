@@ -5,6 +5,8 @@ use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
+use crate::domain::issue::{Issue, IssueState};
+
 /// Dates are whole days in UTC, and each bound includes its own day.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,6 +42,22 @@ impl Mining {
     pub fn admits(&self, created: Timestamp) -> bool {
         self.first_moment().is_none_or(|first| created >= first)
             && self.last_moment().is_none_or(|last| created <= last)
+    }
+
+    /// Takes from `issue` the comments and the closing that came after the collection closed.
+    pub fn cut(&self, issue: &mut Issue) {
+        let Some(end) = self.closing_moment() else {
+            return;
+        };
+        let (head, before) = (&mut issue.head, issue.comments.len());
+        issue
+            .comments
+            .retain(|comment| comment.created_at <= Some(end));
+        let removed = (before - issue.comments.len()) as u32;
+        head.comment_total = head.comment_total.saturating_sub(removed);
+        if head.closed_at > Some(end) {
+            (head.state, head.closed_at) = (Some(IssueState::Open), None);
+        }
     }
 
     pub fn is_unbounded(&self) -> bool {

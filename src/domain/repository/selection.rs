@@ -56,7 +56,7 @@ pub struct Member {
     pub reason: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Membership {
     Included,
@@ -80,13 +80,13 @@ const REMOVED_BY_HAND: &str = "removed by hand";
 
 impl Selection {
     /// `decision` gives people's final verdict on a survivor. `choices` are in the order of their
-    /// making. `identity` gives all names of one repository the same key.
+    /// making. `present_name` follows renames.
     pub fn new(
         screening: Option<&Screening>,
         decision: impl Fn(&str) -> Option<bool>,
         listed: &[String],
         choices: &[Choice],
-        identity: impl Fn(&str) -> String,
+        present_name: impl Fn(&str) -> String,
     ) -> Self {
         let mut selection = Self {
             screened: screening.map(|screening| screening.date),
@@ -96,7 +96,10 @@ impl Selection {
         if let Some(screening) = screening {
             selection.apply_screening(screening, decision);
         }
-        selection.apply_choices(listed, choices, identity);
+        selection.apply_choices(listed, choices, |name| present_name(name).to_lowercase());
+        for member in &mut selection.members {
+            member.repo = present_name(&member.repo);
+        }
         selection
             .members
             .sort_by_cached_key(|member| member.repo.to_lowercase());
@@ -105,6 +108,17 @@ impl Selection {
 
     pub fn in_state(&self, state: Membership) -> impl Iterator<Item = &Member> {
         self.members.iter().filter(move |m| m.state == state)
+    }
+
+    pub fn member(&self, repo: &str) -> Option<&Member> {
+        self.members
+            .iter()
+            .find(|m| m.repo.eq_ignore_ascii_case(repo))
+    }
+
+    pub fn includes(&self, repo: &str) -> bool {
+        self.member(repo)
+            .is_some_and(|m| m.state == Membership::Included)
     }
 
     fn apply_screening(&mut self, screening: &Screening, decision: impl Fn(&str) -> Option<bool>) {

@@ -22,10 +22,11 @@ CREATE TABLE listed (
     node_id TEXT NOT NULL,
     updated_at INTEGER NOT NULL, -- seconds since 1970
     comments INTEGER NOT NULL,
-    pass INTEGER NOT NULL, -- the mirror's pass that last saw it; 0 if only a search has
+    generation INTEGER NOT NULL, -- of the mirror's checkpoint; 0 if only a search has seen it
     awaits_comments INTEGER NOT NULL,
     PRIMARY KEY (repository, number)
 ) WITHOUT ROWID;
+CREATE INDEX awaiting_comments ON listed (repository, number) WHERE awaits_comments;
 
 -- Comments from a repository's REST list, until their threads are whole.
 CREATE TABLE loose_comments (
@@ -47,11 +48,11 @@ CREATE TABLE deleted_comments (
 -- The log of every query.
 CREATE TABLE searches (
     repository INTEGER NOT NULL REFERENCES repositories,
-    pass INTEGER NOT NULL,
+    generation INTEGER NOT NULL,
     json TEXT NOT NULL,
     hits TEXT NOT NULL -- a JSON array of issue numbers
 );
-CREATE INDEX searches_by_pass ON searches (repository, pass);
+CREATE INDEX searches_by_generation ON searches (repository, generation);
 
 -- What an unfinished `repos discover` or `repos screen` has fetched.
 CREATE TABLE fetched (

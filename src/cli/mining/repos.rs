@@ -1,0 +1,352 @@
+//! `repos`.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::Subcommand;
+use itertools::Itertools;
+
+use super::outcome;
+use crate::cli::output::aligned;
+use crate::cli::{Invocation, Outcome};
+use crate::domain::issue::parse_repository_name;
+use crate::domain::repository::{Candidate, Membership, ToolFindings};
+use crate::domain::table::{Table, counted};
+use crate::formats::repository_list;
+use crate::progress::{self, printable};
+use crate::row;
+use crate::stages::repos::{self, ScreenOptions};
+use crate::study::Study;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run the protocol's repository searches on GitHub
+    Discover,
+    /// Apply the automatic criteria, gather evidence for the manual ones, and look for MLOps tools
+    ///
+    /// Needs a token. It costs one request for 49 repositories, and four for each survivor.
+    Screen {
+        /// Repositories to put through the funnel beside those that were discovered
+        #[arg(value_name = "OWNER/NAME", value_parser = parse_repository_name)]
+        nominated: Vec<String>,
+        /// A list of more such repositories, as `repos import` reads it
+        #[arg(long, value_name = "FILE")]
+        from: Option<PathBuf>,
+        /// Look for MLOps tools in the dropped repositories too, at two requests each
+        #[arg(long)]
+        inspect_dropped: bool,
+    },
+    /// List each repository with its place in the study
+    List,
+    /// Show how many repositories each step keeps and drops
+    Funnel,
+    /// Show a survivor's evidence for the manual criteria
+    Show {
+        /// The repository
+        #[arg(value_name = "OWNER/NAME", value_parser = parse_repository_name)]
+        repository: String,
+    },
+    /// Include repositories by hand, outside the funnel
+    Add {
+        /// The repositories, by name or address
+        #[arg(value_name = "OWNER/NAME", required = true, value_parser = parse_repository_name)]
+        repositories: Vec<String>,
+        /// Why, for the record
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Include by hand the repositories in a list: one a line, or a column of a CSV or xlsx file
+    Import {
+        /// The list
+        file: PathBuf,
+        /// The worksheet of an xlsx file that has several lists
+        #[arg(long, value_name = "NAME")]
+        worksheet: Option<String>,
+    },
+    /// Stop mining repositories; the issues already stored stay in the corpus
+    Remove {
+        /// The repositories, by name or address
+        #[arg(value_name = "OWNER/NAME", required = true, value_parser = parse_repository_name)]
+        repositories: Vec<String>,
+        /// Why, for the record
+        #[arg(long)]
+        reason: Option<String>,
+    },
+    /// Show which MLOps and LLMOps tools projects use, and which their reporters name
+    Mlops {
+        /// List each finding with its file and line, or its issue
+        #[arg(long)]
+        evidence: bool,
+    },
+}
+
+impl Command {
+    pub fn run(self, invocation: &Invocation) -> Result<Outcome> {
+        match self {
+            Self::Discover => return discover(invocation),
+            Self::Screen {
+                mut nominated,
+                from,
+                inspect_dropped,
+            } => {
+                if let Some(file) = from {
+                    nominated.extend(repository_list::read(&file, None)?);
+                }
+                return screen(
+                    invocation,
+                    &ScreenOptions {
+                        nominated,
+                        inspect_dropped,
+                    },
+                );
+            }
+            Self::List => invocation.output.table(&list(&invocation.study()?)?)?,
+            Self::Funnel => print_funnel(invocation, &invocation.study()?)?,
+            Self::Show { repository } => {
+                let candidates = invocation.study()?.candidates()?;
+                let is_asked = |c: &&Candidate| c.repository.name.eq_ignore_ascii_case(&repository);
+                let candidate = candidates.iter().find(is_asked).with_context(|| {
+                    format!("{repository} is no survivor of a screening; `stargazer repos list` says where it stands")
+                })?;
+                invocation
+                    .output
+                    .show(candidate, || printable(&describe(candidate)).into_owned())?;
+            }
+            Self::Add {
+                repositories,
+                reason,
+            } => choose(invocation, &repositories, true, reason)?,
+            Self::Remove {
+                repositories,
+                reason,
+            } => choose(invocation, &repositories, false, reason)?,
+            Self::Import { file, worksheet } => {
+                let names = repository_list::read(&file, worksheet.as_deref())?;
+                let reason = format!(
+                    "listed in {}",
+                    file.file_name().unwrap_or_default().display()
+                );
+                choose(invocation, &names, true, Some(reason))?;
+            }
+            Self::Mlops { evidence } => print_tools(invocation, evidence)?,
+        }
+        Ok(Outcome::Complete)
+    }
+}
+
+fn discover(invocation: &Invocation) -> Result<Outcome> {
+    let (study, _lock) = invocation.study_for_writing()?;
+    let discovery = repos::discover(&study)?;
+    invocation.output.show(&discovery, || {
+        let rows = discovery
+            .searches
+            .iter()
+            .map(|s| row![s.query, s.found, s.requests, s.bisections]);
+        aligned(&Table::new(
+            ["search", "found", "requests", "bisections"],
+            rows,
+        ))
+    })?;
+    let cut_short = discovery
+        .searches
+        .iter()
+        .filter(|search| search.unreachable > 0)
+        .collect_vec();
+    for search in &cut_short {
+        let lost = counted(search.unreachable, "repository");
+        progress::warn(format!(
+            "GitHub counts {lost} for `{}` that it does not list; divide that search",
+            search.query
+        ));
+    }
+    let found = counted(discovery.repositories.len(), "repository");
+    progress::note(format!("Found {found}\nNext: `stargazer repos screen`"));
+    Ok(outcome(cut_short.len()))
+}
+
+fn screen(invocation: &Invocation, options: &ScreenOptions) -> Result<Outcome> {
+    let (study, _lock) = invocation.study_for_writing()?;
+    let screened = repos::screen(&study, options)?;
+    print_funnel(invocation, &study)?;
+    let dropped = if options.inspect_dropped {
+        ""
+    } else {
+        "; `--inspect-dropped` adds the dropped ones"
+    };
+    progress::note(format!(
+        "Took {}, and looked for MLOps tools in {}{dropped}",
+        counted(screened.requests as usize, "request"),
+        counted(screened.inspected, "repository")
+    ));
+    let next = repos::standing(&study)?.command;
+    progress::note(format!(
+        "Next: `{}`",
+        next.as_deref().unwrap_or("stargazer mine")
+    ));
+    Ok(outcome(screened.failed))
+}
+
+fn choose(
+    invocation: &Invocation,
+    names: &[String],
+    include: bool,
+    reason: Option<String>,
+) -> Result<()> {
+    let (study, _lock) = invocation.study_for_writing()?;
+    let changed = repos::choose(&study, names, include, reason.as_deref())?;
+    let mut message = match (include, counted(changed.len(), "repository")) {
+        (true, count) => format!("Added {count} by hand, outside the funnel"),
+        (false, count) => format!("Removed {count}"),
+    };
+    if changed.len() < names.len() {
+        message += &format!("; {} needed no change", names.len() - changed.len());
+    }
+    progress::note(message);
+    Ok(())
+}
+
+fn list(study: &Study) -> Result<Table> {
+    let (screening, inspections) = (study.screening()?, study.inspections()?);
+    let coverage = study.corpus()?.coverage()?;
+    let key = |name: &str| name.to_lowercase();
+    let screened = screening
+        .iter()
+        .flat_map(|screening| &screening.repositories);
+    let screened: HashMap<_, _> = screened.map(|s| (key(&s.name), s)).collect();
+    let tools: HashMap<_, _> = inspections
+        .iter()
+        .map(|i| (key(&i.repo), i.tools()))
+        .collect();
+    let held: HashMap<_, _> = coverage.iter().map(|c| (key(&c.repo), c)).collect();
+    let mut members = study.selection_after(screening.as_ref())?.members;
+    members.sort_by_key(|member| member.state);
+    let rows = members.iter().map(|member| {
+        let name = key(&member.repo);
+        let (screened, held) = (screened.get(&name), held.get(&name));
+        let facts = screened.and_then(|screened| screened.facts.as_ref());
+        let failed = screened.and_then(|screened| screened.dropped.as_ref()?.criterion.as_ref());
+        row![
+            member.repo,
+            member.state,
+            member.source,
+            failed.filter(|_| member.state == Membership::Dropped),
+            member.reason,
+            facts.map(|facts| facts.stars),
+            facts.map(|facts| facts.closed_issues),
+            tools.get(&name),
+            held.map(|held| held.route),
+            held.map(|held| held.issues),
+        ]
+    });
+    let columns = [
+        "repo",
+        "state",
+        "source",
+        "criterion",
+        "reason",
+        "stars",
+        "closed",
+        "mlops",
+        "route",
+        "issues",
+    ];
+    Ok(Table::new(columns, rows))
+}
+
+fn print_funnel(invocation: &Invocation, study: &Study) -> Result<()> {
+    let funnel = study.selection()?.funnel;
+    invocation.output.show(&funnel, || {
+        let rows = funnel.iter().map(|step| {
+            let drops = step
+                .drops
+                .iter()
+                .map(|drop| format!("-{} {}", drop.count, drop.reason));
+            let added =
+                (step.added > 0 && step.added < step.remaining).then(|| format!("+{}", step.added));
+            let pending = (step.pending > 0).then(|| format!("{} pending", step.pending));
+            row![
+                step.criterion,
+                step.label,
+                step.remaining,
+                drops.chain(added).chain(pending).collect_vec()
+            ]
+        });
+        aligned(&Table::new(["", "step", "repositories", "change"], rows))
+    })
+}
+
+fn describe(candidate: &Candidate) -> String {
+    let facts = &candidate.repository;
+    let mut lines = vec![facts.url.clone()];
+    lines.extend(facts.description.clone());
+    for evidence in &candidate.evidence {
+        lines.push(format!("\n{}  {}", evidence.criterion, evidence.summary));
+        for (sign, excerpts) in [('+', &evidence.supports), ('-', &evidence.doubts)] {
+            lines.extend(
+                excerpts
+                    .iter()
+                    .map(|e| format!("  {sign} {}: {}", e.term, e.text)),
+            );
+        }
+    }
+    lines.join("\n")
+}
+
+fn print_tools(invocation: &Invocation, with_evidence: bool) -> Result<()> {
+    let (study, _lock) = invocation.study_for_writing()?;
+    let findings = study.tool_findings()?;
+    let ToolFindings {
+        usage,
+        projects,
+        issues_read,
+        reporters,
+    } = &findings;
+    invocation.output.show(&findings, || {
+        if !with_evidence {
+            let rows = usage
+                .iter()
+                .map(|u| row![u.tool, u.kind, u.projects, u.issues]);
+            return aligned(&Table::new(
+                ["tool", "kind", "projects using it", "reporters naming it"],
+                rows,
+            ));
+        }
+        let in_files = projects.iter().flat_map(|project| {
+            project.evidence.iter().map(|e| {
+                let line = e.line.map(|line| format!(":{line}")).unwrap_or_default();
+                row![
+                    e.tool,
+                    "project",
+                    project.repo,
+                    format!("{}{line}", e.path),
+                    e.text
+                ]
+            })
+        });
+        let in_issues = (reporters.iter()).map(|m| {
+            row![
+                m.tool,
+                "reporter",
+                m.issue.to_string(),
+                m.place.to_string(),
+                m.text
+            ]
+        });
+        aligned(&Table::new(
+            ["tool", "by", "in", "place", "text"],
+            in_files.chain(in_issues),
+        ))
+    })?;
+    let hint = if projects.is_empty() {
+        "; `stargazer repos screen` inspects repositories"
+    } else {
+        ""
+    };
+    progress::note(format!(
+        "Read {} and {}{hint}",
+        counted(projects.len(), "repository"),
+        counted(*issues_read, "issue")
+    ));
+    Ok(())
+}

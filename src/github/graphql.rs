@@ -1,0 +1,374 @@
+//! Trackers through GraphQL: issues with their comments, at one point a page.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use jiff::Timestamp;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use super::page_size::PageSize;
+use super::{Client, Error, IssuePage, Listed, Result, Survey, Target, issues_disabled, rest};
+use crate::domain::collection::{Identity, Stamp};
+use crate::domain::issue::{Comment, Issue, IssueKey, IssueState};
+
+/// A page fetches two connections an issue and two more, and under 150 fetches cost one point.
+pub const ISSUES_PER_PAGE: usize = 73;
+pub(super) const REPOSITORIES_PER_SURVEY: usize = 35;
+
+const THREAD: &str = "fragment thread on IssueCommentConnection { totalCount \
+    pageInfo { hasNextPage endCursor } \
+    nodes { fullDatabaseId author { __typename login } createdAt body } }";
+
+const ISSUES: &str = "query($id: ID!, $issues: Int!, $comments: Int!, $after: String, $filter: IssueFilters) { \
+    node(id: $id) { ... on Repository { all: issues { totalCount } \
+    issues(first: $issues, after: $after, filterBy: $filter, orderBy: {field: CREATED_AT, direction: ASC}) { \
+    totalCount pageInfo { hasNextPage endCursor } \
+    nodes { id number title body state author { __typename login } createdAt updatedAt closedAt \
+    labels(first: 100) { nodes { name } } comments(first: $comments) { ...thread } } } } } }";
+
+const THREADS: &str = "query($ids: [ID!]!, $comments: Int!, $after: String) { \
+    nodes(ids: $ids) { ... on Issue { comments(first: $comments, after: $after) { ...thread } } } }";
+
+/// Reads one tracker, and remembers how large a request GitHub manages for it.
+pub struct Tracker<'a> {
+    repository: &'a Identity,
+    issues: PageSize,
+    comments: PageSize,
+}
+
+/// All the comments that GitHub lists for an issue, and its count of them.
+#[derive(Debug)]
+pub struct Thread {
+    pub comments: Vec<Comment>,
+    pub total: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Count {
+    pub total_count: u32,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Nodes<T> {
+    pub nodes: Vec<T>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Connection<T> {
+    total_count: u32,
+    page_info: PageInfo,
+    nodes: Vec<T>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct PageInfo {
+    has_next_page: bool,
+    end_cursor: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct SurveyNode {
+    id: String,
+    database_id: i64,
+    url: String,
+    has_issues_enabled: bool,
+    all: Count,
+    changed: Count,
+    recent: Nodes<StampNode>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct StampNode {
+    number: u32,
+    updated_at: Timestamp,
+    comments: Count,
+}
+
+#[derive(Deserialize)]
+struct TrackerNode {
+    all: Count,
+    issues: Connection<IssueNode>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct IssueNode {
+    id: String,
+    number: u32,
+    title: String,
+    body: String,
+    state: String,
+    author: Option<Actor>,
+    created_at: Timestamp,
+    updated_at: Timestamp,
+    closed_at: Option<Timestamp>,
+    labels: Option<Nodes<Named>>,
+    comments: Connection<CommentNode>,
+}
+
+#[derive(Deserialize)]
+struct ThreadNode {
+    comments: Connection<CommentNode>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct CommentNode {
+    full_database_id: Option<String>,
+    author: Option<Actor>,
+    created_at: Timestamp,
+    body: String,
+}
+
+#[derive(Deserialize)]
+struct Actor {
+    #[serde(rename = "__typename")]
+    kind: String,
+    login: String,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Named {
+    pub name: String,
+}
+
+/// Looks at the first of `targets`, as many as fit in a request.
+pub(super) fn survey(
+    client: &mut Client,
+    size: &mut PageSize,
+    targets: &[Target],
+) -> Result<Vec<Result<Survey>>> {
+    let field = |target: &Target| {
+        let since = (target.since).map(|since| format!("(filterBy: {{since: \"{since:.0}\"}})"));
+        let root = match &target.known {
+            Some(known) => format!("node(id: {})", json!(known.node_id)),
+            None => repository_field(&target.name),
+        };
+        format!(
+            "{root} {{ ... on Repository {{ id databaseId url hasIssuesEnabled \
+             all: issues {{ totalCount }} changed: issues{} {{ totalCount }} \
+             recent: issues(first: 1, orderBy: {{field: UPDATED_AT, direction: DESC}}) {{ \
+             nodes {{ number updatedAt comments {{ totalCount }} }} }} }} }}",
+            since.unwrap_or_default()
+        )
+    };
+    let nodes = batch::<_, SurveyNode>(client, size, targets, field)?;
+    let read = |(node, target): (Option<SurveyNode>, _)| match node {
+        Some(node) => Ok(node.into_survey()),
+        None => rest::why_missing(client, target).map(Err),
+    };
+    nodes.into_iter().zip(targets).map(read).collect()
+}
+
+/// Asks for `field` of as many of the first `items` as fit in a request, and at least of one.
+pub(super) fn batch<I, T: DeserializeOwned>(
+    client: &mut Client,
+    size: &mut PageSize,
+    items: &[I],
+    field: impl Fn(&I) -> String,
+) -> Result<Vec<Option<T>>> {
+    let ask = |size| {
+        let mut fields = (items.iter().take(size).enumerate())
+            .map(|(index, item)| format!("r{index}: {}", field(item)));
+        (format!("{{ {} }}", fields.join(" ")), json!({}))
+    };
+    let (mut found, size): (HashMap<String, Option<T>>, _) = client.graphql(size, ask)?;
+    let take = |index| found.remove(&format!("r{index}")).flatten();
+    Ok((0..size.min(items.len())).map(take).collect())
+}
+
+/// The root field for `OWNER/NAME`. It follows renames.
+pub(super) fn repository_field(name: &str) -> String {
+    let (owner, name) = name.split_once('/').unwrap_or_default();
+    format!("repository(owner: {}, name: {})", json!(owner), json!(name))
+}
+
+impl<'a> Tracker<'a> {
+    pub fn new(repository: &'a Identity) -> Self {
+        Self {
+            repository,
+            issues: PageSize::up_to(ISSUES_PER_PAGE),
+            comments: PageSize::up_to(100),
+        }
+    }
+
+    /// The issues after `cursor` that were updated at or after `since`, each with all its comments.
+    pub fn page(
+        &mut self,
+        client: &mut Client,
+        since: Option<Timestamp>,
+        cursor: Option<&str>,
+    ) -> Result<IssuePage> {
+        #[derive(Deserialize)]
+        struct Data {
+            node: Option<TrackerNode>,
+        }
+        let ask = |size| {
+            let variables = json!({
+                "id": self.repository.node_id,
+                "issues": size,
+                "comments": comments_per_issue(size),
+                "after": cursor,
+                "filter": since.map(|since| json!({"since": format!("{since:.0}")})),
+            });
+            (format!("{ISSUES} {THREAD}"), variables)
+        };
+        let (Data { node }, _) = client.graphql(&mut self.issues, ask)?;
+        let TrackerNode { all, issues } = node.ok_or(Error::NotFound)?;
+        let mut page = IssuePage {
+            issues: Vec::with_capacity(issues.nodes.len()),
+            reached: issues.nodes.last().map(|node| node.created_at),
+            next: issues.page_info.next(cursor)?,
+            total: Some(all.total_count as usize),
+        };
+        for node in issues.nodes {
+            page.issues.extend(self.listed(client, node)?);
+        }
+        Ok(page)
+    }
+
+    /// The threads of the first of the issues with `node_ids`; `None` for an issue that is gone.
+    pub fn threads(
+        &mut self,
+        client: &mut Client,
+        node_ids: &[&str],
+    ) -> Result<Vec<Option<Thread>>> {
+        let ask = |size: usize| {
+            let ids = &node_ids[..size.min(node_ids.len())];
+            let variables = json!({"ids": ids, "comments": comments_per_issue(size)});
+            (format!("{THREADS} {THREAD}"), variables)
+        };
+        let (Nodes::<Option<ThreadNode>> { nodes }, _) = client.graphql(&mut self.issues, ask)?;
+        if nodes.is_empty() {
+            return Err(Error::Failed("a reply left out the threads".to_owned()));
+        }
+        let whole = |(node, id): (Option<ThreadNode>, &&str)| match node {
+            Some(node) => self.whole_thread(client, id, node.comments),
+            None => Ok(None),
+        };
+        nodes.into_iter().zip(node_ids).map(whole).collect()
+    }
+
+    /// `None` if the issue was deleted while its comments were being read.
+    fn listed(&mut self, client: &mut Client, node: IssueNode) -> Result<Option<Listed>> {
+        let Some(thread) = self.whole_thread(client, &node.id, node.comments)? else {
+            return Ok(None);
+        };
+        let key = IssueKey {
+            repo: self.repository.name.clone(),
+            number: node.number,
+        };
+        let mut issue = Issue::new(key, node.title, node.body);
+        issue.comments = thread.comments;
+        let head = &mut issue.head;
+        head.origin.clone_from(&self.repository.origin);
+        head.state = IssueState::parse(&node.state);
+        head.author = node.author.and_then(Actor::into_login);
+        let labels = node.labels.into_iter().flat_map(|labels| labels.nodes);
+        head.labels = labels.map(|label| label.name).collect();
+        head.created_at = Some(node.created_at);
+        head.updated_at = Some(node.updated_at);
+        head.closed_at = node.closed_at;
+        head.comment_total = thread.total;
+        let stamp = Stamp {
+            number: node.number,
+            updated_at: node.updated_at,
+            comments: thread.total,
+        };
+        Ok(Some(Listed {
+            issue,
+            node_id: node.id,
+            stamp,
+        }))
+    }
+
+    fn whole_thread(
+        &mut self,
+        client: &mut Client,
+        node_id: &str,
+        mut page: Connection<CommentNode>,
+    ) -> Result<Option<Thread>> {
+        let (mut comments, mut cursor) = (Vec::new(), None);
+        loop {
+            comments.extend(page.nodes.into_iter().map(CommentNode::into_comment));
+            cursor = page.page_info.next(cursor.as_deref())?;
+            if cursor.is_none() {
+                let total = page.total_count;
+                return Ok(Some(Thread { comments, total }));
+            }
+            let ask = |size| {
+                let variables = json!({"ids": [node_id], "comments": size, "after": cursor});
+                (format!("{THREADS} {THREAD}"), variables)
+            };
+            let (Nodes::<Option<ThreadNode>> { mut nodes }, _) =
+                client.graphql(&mut self.comments, ask)?;
+            match nodes.pop().flatten() {
+                Some(node) => page = node.comments,
+                None => return Ok(None),
+            }
+        }
+    }
+}
+
+/// Once a page is down to a few issues, their first comments shrink too.
+fn comments_per_issue(issues: usize) -> usize {
+    (10 * issues).min(100)
+}
+
+impl PageInfo {
+    fn next(self, asked_after: Option<&str>) -> Result<Option<String>> {
+        match self.end_cursor {
+            _ if !self.has_next_page => Ok(None),
+            Some(cursor) if Some(cursor.as_str()) != asked_after => Ok(Some(cursor)),
+            _ => Err(Error::Failed("GitHub's list does not advance".to_owned())),
+        }
+    }
+}
+
+impl SurveyNode {
+    fn into_survey(self) -> Result<Survey> {
+        if !self.has_issues_enabled {
+            return Err(issues_disabled());
+        }
+        let stamp = |node: StampNode| Stamp {
+            number: node.number,
+            updated_at: node.updated_at,
+            comments: node.comments.total_count,
+        };
+        Ok(Survey {
+            identity: rest::identity(&self.url, self.database_id, self.id)?,
+            recent: self.recent.nodes.into_iter().map(stamp).collect(),
+            pull_requests: 0,
+            total: Some(self.all.total_count as usize),
+            changed: Some(self.changed.total_count as usize),
+        })
+    }
+}
+
+impl CommentNode {
+    fn into_comment(self) -> Comment {
+        Comment {
+            github_id: self.full_database_id.and_then(|id| id.parse().ok()),
+            author: self.author.and_then(Actor::into_login),
+            created_at: Some(self.created_at),
+            body: self.body,
+        }
+    }
+}
+
+impl Actor {
+    /// The login as the REST API spells it, so that both routes store the same issue.
+    fn into_login(self) -> Option<String> {
+        match self.kind.as_str() {
+            "Bot" if !self.login.ends_with("[bot]") => Some(format!("{}[bot]", self.login)),
+            _ => Some(self.login).filter(|login| login != "ghost"),
+        }
+    }
+}

@@ -1,0 +1,221 @@
+//! The mining of one repository: what both routes share.
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::Options;
+use crate::domain::collection::{Api, Checkpoint, Event, Pass, Route, Step, Tally};
+use crate::domain::protocol::mining::Mining;
+use crate::domain::table::counted;
+use crate::github::{Budget, Client, Listed, Survey};
+use crate::progress::{self, Progress};
+use crate::study::Study;
+use crate::study::collections::MinedRepository;
+use crate::study::issues::Stored;
+
+pub struct Job<'a> {
+    pub study: &'a Study,
+    pub client: &'a mut Client,
+    pub repository: MinedRepository<'a>,
+    pub survey: &'a Survey,
+    pub api: Api,
+    pub window: Mining,
+    pub checkpoint: Checkpoint,
+    route: Route,
+    /// The client's count of requests when the tally last took them in.
+    counted: u64,
+    meter: Option<Meter<'a>>,
+}
+
+/// This repository's part of the progress bar.
+struct Meter<'a> {
+    progress: &'a Progress,
+    steps_left: u64,
+    budget: Budget,
+}
+
+/// What is known of a repository before it is mined, for an estimate.
+pub struct Prior<'a> {
+    pub repository: Option<MinedRepository<'a>>,
+    pub checkpoint: Checkpoint,
+    /// Whether the latest pass's work still counts, be it finished or not.
+    pub stands: bool,
+}
+
+impl<'a> Prior<'a> {
+    pub fn read(
+        repository: Option<MinedRepository<'a>>,
+        options: &Options,
+        window: &Mining,
+        survey: &Survey,
+    ) -> Result<Self> {
+        let checkpoint = repository.map(|repository| repository.checkpoint(options.route));
+        let mut checkpoint = checkpoint.transpose()?.unwrap_or_default();
+        checkpoint.abandon_unless_it_serves(window, options.full);
+        let is_current = !options.full && checkpoint.is_current(window, &survey.digest());
+        Ok(Self {
+            stands: checkpoint.running.is_some() || is_current,
+            repository,
+            checkpoint,
+        })
+    }
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        study: &'a Study,
+        client: &'a mut Client,
+        repository: MinedRepository<'a>,
+        survey: &'a Survey,
+        route: Route,
+        api: Api,
+    ) -> Result<Self> {
+        Ok(Self {
+            counted: client.usage().requests,
+            checkpoint: repository.checkpoint(route)?,
+            window: study.protocol.mining,
+            study,
+            client,
+            repository,
+            survey,
+            api,
+            route,
+            meter: None,
+        })
+    }
+
+    /// Gives the job `steps` of `progress`, and the budget whose quota is shown beside it.
+    pub fn show_progress(&mut self, (progress, steps): (&'a Progress, u64), budget: Budget) {
+        self.meter = Some(Meter {
+            progress,
+            steps_left: steps,
+            budget,
+        });
+    }
+
+    pub fn name(&self) -> &'a str {
+        &self.survey.identity.name
+    }
+
+    pub fn is_current(&self) -> bool {
+        self.checkpoint
+            .is_current(&self.window, &self.survey.digest())
+    }
+
+    /// Starts a pass over the changes since a moment, or without one over everything.
+    pub fn begin(&mut self, changes_since: Option<Timestamp>) {
+        self.checkpoint.generation += u32::from(changes_since.is_none());
+        self.checkpoint.running = Some(Pass {
+            began: Timestamp::now(),
+            window: self.window,
+            changes_since,
+            last_change: self.survey.recent.first().map(|stamp| stamp.updated_at),
+            digest: self.survey.digest(),
+            step: Step::Issues {
+                api: self.api,
+                cursor: None,
+            },
+            total: None,
+        });
+    }
+
+    /// Stores what `work` writes together with the checkpoint as `work` leaves it, or neither.
+    pub fn commit<T>(
+        &mut self,
+        work: impl FnOnce(MinedRepository, &mut Checkpoint) -> Result<T>,
+    ) -> Result<T> {
+        let (mut checkpoint, requests) = (self.checkpoint.clone(), self.client.usage().requests);
+        checkpoint.tally.requests += requests - self.counted;
+        let value = self.study.corpus()?.transaction(|| {
+            let value = work(self.repository, &mut checkpoint)?;
+            self.repository.save_checkpoint(self.route, &checkpoint)?;
+            Ok(value)
+        })?;
+        (self.checkpoint, self.counted) = (checkpoint, requests);
+        Ok(value)
+    }
+
+    pub fn advance(&mut self, steps: u64) {
+        let name = self.name();
+        if let Some(meter) = &mut self.meter {
+            let quota = self.client.quota_left(meter.budget);
+            meter.progress.set_detail(format!("{name}  {quota}"));
+            let steps = steps.min(meter.steps_left);
+            meter.steps_left -= steps;
+            meter.progress.advance(steps);
+        }
+    }
+
+    /// Ends the job and returns its tally. After a success all of it goes to the log; after a
+    /// failure only the requests do, with the caller's line on the failure.
+    pub fn close(mut self, succeeded: bool) -> Result<Tally> {
+        self.advance(u64::MAX);
+        let mut tally = self.checkpoint.tally;
+        tally.requests += self.client.usage().requests - self.counted;
+        if succeeded {
+            self.warn_of_gaps()?;
+            let (repo, route) = (self.name().to_owned(), self.route);
+            let event = Event::Mined { repo, route, tally };
+            self.study.log_mining(Timestamp::now(), event)?;
+        }
+        if tally != Tally::default() {
+            self.commit(|_, checkpoint| {
+                checkpoint.tally = if succeeded {
+                    Tally::default()
+                } else {
+                    Tally {
+                        requests: 0,
+                        ..tally
+                    }
+                };
+                Ok(())
+            })?;
+        }
+        Ok(tally)
+    }
+
+    fn warn_of_gaps(&self) -> Result<()> {
+        let name = self.name();
+        let (short, outside) = (
+            self.repository.short_thread_count()?,
+            self.repository.outside_window_count()?,
+        );
+        if short > 0 {
+            progress::warn(format!(
+                "{name}: for {} GitHub counts more comments than it lists, as it does for hidden accounts",
+                counted(short, "issue")
+            ));
+        }
+        if outside > 0 {
+            progress::warn(format!(
+                "{name}: the corpus keeps {} from outside the protocol's dates, stored before they were set",
+                counted(outside, "issue")
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Stores the issues that the window admits with `store`, and counts what that changed.
+pub fn store_each(
+    issues: Vec<Listed>,
+    window: &Mining,
+    tally: &mut Tally,
+    store: impl Fn(Listed) -> Result<Stored>,
+) -> Result<()> {
+    let is_admitted = |listed: &Listed| {
+        listed
+            .issue
+            .head
+            .created_at
+            .is_some_and(|at| window.admits(at))
+    };
+    for listed in issues.into_iter().filter(is_admitted) {
+        match store(listed)? {
+            Stored::Added => tally.added += 1,
+            Stored::Updated => tally.updated += 1,
+            Stored::Unchanged => {}
+        }
+    }
+    Ok(())
+}

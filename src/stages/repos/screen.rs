@@ -1,0 +1,329 @@
+//! Applies the automatic criteria, and gathers what people and the MLOps lexicon need.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+use indexmap::IndexMap;
+use itertools::Itertools;
+use jiff::civil::Date;
+
+use super::{alphabetical, resumable, today};
+use crate::domain::fingerprint::Fingerprint;
+use crate::domain::pseudonym::without_mentions;
+use crate::domain::repository::{
+    self, Candidate, Dropped, Inspection, Membership, Repository, Screening, Source,
+};
+use crate::domain::table::counted;
+use crate::github::repositories::{self as api, Reader};
+use crate::github::{self, Budget, Client};
+use crate::mlops::criteria::EvidenceFinder;
+use crate::mlops::{FileScanner, file_kind};
+use crate::progress::{self, Progress};
+use crate::redact::redact;
+use crate::study::Study;
+
+const MAX_README_BYTES: usize = 100_000;
+/// Of a repository's workflows and manifests, this many are read, those nearest its root first.
+const MAX_FILES: usize = 300;
+const MAX_FILE_BYTES: u64 = 500_000;
+
+pub struct ScreenOptions {
+    /// Repositories to put through the funnel beside those that the searches found.
+    pub nominated: Vec<String>,
+    /// Looks for tools in the dropped repositories too.
+    pub inspect_dropped: bool,
+}
+
+pub struct Screened {
+    /// How many repositories were looked through for tools, and in how many that failed.
+    pub inspected: usize,
+    pub failed: usize,
+    pub requests: u64,
+}
+
+/// A repository's facts, or the reason why GitHub gives none.
+type Facts = Result<Repository, String>;
+
+struct Screener<'a> {
+    study: &'a Study,
+    client: Client,
+    reader: Reader,
+    date: Date,
+}
+
+pub fn screen(study: &Study, options: &ScreenOptions) -> Result<Screened> {
+    let protocol = &study.protocol.repositories;
+    let ids = protocol
+        .automatic
+        .iter()
+        .map(|c| &c.id)
+        .chain(protocol.manual.iter().map(|c| &c.id));
+    let repeated = ids.duplicates().join(", ");
+    ensure!(
+        repeated.is_empty(),
+        "study.toml has two repository criteria named {repeated}; rename one"
+    );
+    let (finder, scanner) = (
+        EvidenceFinder::new(&protocol.manual)?,
+        FileScanner::new(&protocol.tools)?,
+    );
+    let discovery = study.discovery()?;
+    let earlier = study
+        .screening()?
+        .into_iter()
+        .flat_map(|screening| screening.nominated);
+    let nominated = alphabetical(earlier.chain(options.nominated.clone()));
+    let found = discovery
+        .iter()
+        .flat_map(|discovery| &discovery.repositories);
+    let names = alphabetical(found.chain(&nominated).cloned());
+    let selection = study.selection()?;
+    let by_hand = selection
+        .in_state(Membership::Included)
+        .filter(|m| m.source != Source::Funnel);
+    let by_hand = by_hand.map(|member| member.repo.clone()).collect_vec();
+    ensure!(
+        discovery.is_some() || !names.is_empty() || !by_hand.is_empty(),
+        "there is nothing to screen; run `stargazer repos discover`, or name repositories"
+    );
+    let mut screener = Screener {
+        study,
+        client: Client::from_environment(&study.root)?,
+        reader: Reader::default(),
+        date: today(),
+    };
+    ensure!(
+        screener.client.has_token(),
+        "screening uses GitHub's GraphQL API, which needs a token; set GH_TOKEN or run `gh auth login`"
+    );
+
+    let facts = screener.facts(&alphabetical(names.iter().chain(&by_hand).cloned()))?;
+    let facts_of = |name: &String| &facts[&name.to_lowercase()];
+    let repositories = screener.judge(names.iter().map(|name| (name, facts_of(name))));
+    let survivors = repositories
+        .iter()
+        .filter(|r| r.dropped.is_none())
+        .filter_map(|r| r.facts.as_ref());
+    let candidates = screener.candidates(&finder, &survivors.collect_vec())?;
+
+    let (readable, unreadable): (Vec<_>, Vec<_>) =
+        by_hand.iter().partition(|name| facts_of(name).is_ok());
+    if !unreadable.is_empty() {
+        progress::warn(format!(
+            "GitHub does not show {} added by hand: {}",
+            counted(unreadable.len(), "repository"),
+            unreadable.iter().join(", ")
+        ));
+    }
+    let wanted = repositories
+        .iter()
+        .filter(|r| options.inspect_dropped || r.dropped.is_none());
+    let inspected = (wanted.filter_map(|r| r.facts.as_ref()))
+        .chain(
+            readable
+                .into_iter()
+                .filter_map(|name| facts_of(name).as_ref().ok()),
+        )
+        .filter(|_| !protocol.tools.is_empty());
+    let inspected = alphabetical(inspected.map(|facts| facts.name.clone()));
+    let inspections = screener.inspections(&scanner, &inspected)?;
+
+    let requests = screener.client.usage().requests;
+    study.save_inspections(&inspections)?;
+    if discovery.is_some() || !names.is_empty() {
+        let screening = Screening {
+            date: screener.date,
+            discovered: discovery.as_ref().map(|discovery| discovery.date),
+            searches: discovery
+                .map(|discovery| discovery.searches)
+                .unwrap_or_default(),
+            nominated,
+            automatic: protocol.automatic.clone(),
+            manual: protocol.manual.clone(),
+            requests,
+            repositories,
+        };
+        study.save_screening(&screening, &candidates)?;
+    }
+    let failed = inspected.len() - inspections.len();
+    if failed == 0 {
+        study.corpus()?.forget_fetched()?;
+    }
+    Ok(Screened {
+        inspected: inspections.len(),
+        failed,
+        requests,
+    })
+}
+
+impl Screener<'_> {
+    /// The facts of each of `names`, by the name in lower case.
+    fn facts(&mut self, names: &[String]) -> Result<HashMap<String, Facts>> {
+        let (corpus, date) = (self.study.corpus()?, self.date);
+        let key = |name: &str| format!("{date} facts {}", name.to_lowercase());
+        let (mut known, mut due) = (HashMap::new(), Vec::new());
+        for name in names {
+            match corpus.fetched(&key(name))? {
+                Some(facts) => known.extend([(name.to_lowercase(), facts)]),
+                None => due.push(name.as_str()),
+            }
+        }
+        let progress = Progress::new("Screening", due.len() as u64);
+        let mut left = due.as_slice();
+        while !left.is_empty() {
+            let (found, asked) = (self.reader.facts(&mut self.client, left)?, left);
+            left = &left[found.len()..];
+            progress.set_detail(self.client.quota_left(Budget::GraphQl));
+            progress.advance(found.len() as u64);
+            self.log_renames(asked, &found)?;
+            corpus.transaction(|| {
+                found.into_iter().zip(asked).try_for_each(|(facts, name)| {
+                    let facts: Facts = facts.map_err(|error| drop_reason(&error));
+                    corpus.keep_fetched(&key(name), &facts)?;
+                    known.insert(name.to_lowercase(), facts);
+                    Ok(())
+                })
+            })?;
+        }
+        Ok(known)
+    }
+
+    fn log_renames(&self, asked: &[&str], found: &[github::Result<Repository>]) -> Result<()> {
+        for (from, facts) in asked.iter().zip(found) {
+            if let Ok(facts) = facts {
+                self.study.log_rename(from, &facts.name)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each repository once, under its present name, with the first criterion that it fails.
+    fn judge<'a>(
+        &self,
+        named: impl Iterator<Item = (&'a String, &'a Facts)>,
+    ) -> Vec<repository::Screened> {
+        let criteria = &self.study.protocol.repositories.automatic;
+        let mut all = IndexMap::new();
+        for (asked, facts) in named {
+            let name = facts.as_ref().map_or(asked, |facts| &facts.name);
+            let screened = all
+                .entry(name.to_lowercase())
+                .or_insert_with(|| repository::Screened {
+                    name: name.clone(),
+                    former_names: Vec::new(),
+                    facts: facts.clone().ok(),
+                    dropped: match facts {
+                        Ok(facts) => facts.first_failure(criteria, self.date),
+                        Err(reason) => Some(Dropped {
+                            criterion: None,
+                            reason: reason.clone(),
+                        }),
+                    },
+                });
+            if !asked.eq_ignore_ascii_case(name) {
+                screened.former_names.push(asked.clone());
+            }
+        }
+        all.sort_keys();
+        all.into_values().collect()
+    }
+
+    fn candidates(
+        &mut self,
+        finder: &EvidenceFinder,
+        survivors: &[&Repository],
+    ) -> Result<Vec<Candidate>> {
+        let progress = Progress::new("Reading READMEs", survivors.len() as u64);
+        let clean = |text: &str| without_mentions(&redact(text));
+        let candidate = |&facts: &&Repository| {
+            let name = &facts.name;
+            let (readme, titles) =
+                resumable(self.study, &format!("{} readme {name}", self.date), || {
+                    let readme =
+                        api::readme(&mut self.client, name)?.map(|text| shortened(clean(&text)));
+                    let titles = api::closed_titles(&mut self.client, name)?;
+                    Ok((
+                        readme,
+                        titles.iter().map(|title| clean(title)).collect_vec(),
+                    ))
+                })
+                .with_context(|| {
+                    format!("cannot read {name}; `stargazer repos screen` resumes from there")
+                })?;
+            progress.set_detail(self.client.quota_left(Budget::Rest));
+            progress.advance(1);
+            Ok(finder.candidate(facts.clone(), readme, titles))
+        };
+        survivors.iter().map(candidate).collect()
+    }
+
+    /// A repository that cannot be inspected is named and left out.
+    fn inspections(&mut self, scanner: &FileScanner, names: &[String]) -> Result<Vec<Inspection>> {
+        let progress = Progress::new("Looking for MLOps tools", names.len() as u64);
+        let lexicon = Fingerprint::of(&self.study.protocol.repositories.tools).0;
+        let mut inspections = Vec::new();
+        for name in names {
+            let key = format!("{} tools {lexicon} {name}", self.date);
+            match resumable(self.study, &key, || Ok(self.inspect(scanner, name)?)) {
+                Ok(inspection) => inspections.push(inspection),
+                Err(error) => progress::error(format!("{name}: {}", github::own_failure(error)?)),
+            }
+            progress.set_detail(self.client.quota_left(Budget::Rest));
+            progress.advance(1);
+        }
+        Ok(inspections)
+    }
+
+    fn inspect(&mut self, scanner: &FileScanner, name: &str) -> github::Result<Inspection> {
+        let tree = api::tree(&mut self.client, name)?;
+        let entries = tree
+            .entries
+            .iter()
+            .sorted_by_key(|entry| entry.path.matches('/').count());
+        let entries = entries.collect_vec();
+        let mut evidence = scanner.tool_files(
+            &entries
+                .iter()
+                .map(|entry| entry.path.as_str())
+                .collect_vec(),
+        );
+        let files = (entries.iter())
+            .filter_map(|entry| Some((entry.path.as_str(), file_kind(&entry.path)?, entry.size?)))
+            .collect_vec();
+        let read = files
+            .iter()
+            .filter(|(.., size)| *size <= MAX_FILE_BYTES)
+            .take(MAX_FILES);
+        let paths = read.clone().map(|(path, ..)| *path).collect_vec();
+        let texts = self.reader.files(&mut self.client, name, &paths)?;
+        let mut files_read = 0;
+        for (&(path, kind, _), text) in read.zip(texts) {
+            files_read += usize::from(text.is_some());
+            evidence.extend(scanner.scan(path, kind, &text.unwrap_or_default()));
+        }
+        Ok(Inspection {
+            repo: name.to_owned(),
+            date: self.date,
+            files_read,
+            partial: tree.truncated || files_read < files.len(),
+            evidence,
+        })
+    }
+}
+
+fn drop_reason(error: &github::Error) -> String {
+    match error {
+        github::Error::Blocked(_) => "blocked",
+        github::Error::NotFound => "not found",
+        _ => "not readable with this token",
+    }
+    .to_owned()
+}
+
+fn shortened(mut readme: String) -> String {
+    if readme.len() > MAX_README_BYTES {
+        readme.truncate(readme.floor_char_boundary(MAX_README_BYTES));
+        readme.push_str("\n\n[The rest of the README is on GitHub.]");
+    }
+    readme
+}
