@@ -12,8 +12,8 @@ use super::text::{Text, capitalised, slug};
 use crate::domain::rater::RaterKind;
 use crate::formats::table::{Format, write_table};
 
-/// A longer table scrolls within the page.
-const UNSCROLLED_ROWS: usize = 24;
+/// Of a longer table, the page first shows only the head.
+const OPEN_ROWS: usize = 30;
 
 /// Further rows are in the files only.
 const PAGE_ROWS: usize = 400;
@@ -76,7 +76,9 @@ impl Exhibit {
         }
     }
 
-    /// Makes it a figure. The table is then folded away beneath the chart.
+    pub(super) fn is_folded(&self) -> bool { self.summary.is_some() }
+
+/// Makes it a figure. The table is then folded away beneath the chart.
     pub fn chart(self, chart: impl Chart + 'static) -> Self {
         Self {
             chart: Some(Box::new(chart)),
@@ -160,7 +162,7 @@ impl Exhibit {
             columns => Value::from_iter(table.columns.iter().cloned()),
             classes => Value::from_iter(classes),
             rows => Value::from_iter(rows),
-            scrolls => table.rows.len() > UNSCROLLED_ROWS,
+            is_long => table.rows.len() > OPEN_ROWS,
         }
     }
 }

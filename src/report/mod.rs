@@ -79,7 +79,7 @@ pub fn render(
             ]),
         ),
     ];
-    record.index.write(protocol, &record.reasons, &mut site)?;
+    record.index.write(record, &mut site)?;
     site.write_pages(&sections, pages::downloads::page)?;
     Ok(site.into_files())
 }

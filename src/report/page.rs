@@ -66,7 +66,8 @@ impl Page {
 
     /// A limit that the reader must not miss.
     pub fn caution(&mut self, text: impl Into<Text>) {
-        self.blocks.push(Block::Caution(text.into()));
+        let text = Some(text.into()).filter(|text| !text.is_empty());
+self.blocks.extend(text.map(Block::Caution));
     }
 
     pub fn list(&mut self, items: impl IntoIterator<Item = Text>) {

@@ -187,7 +187,7 @@ impl Site {
                             name => super::text::capitalised(status.stage),
                             page => page.as_str(),
                             state => format!("{:?}", status.standing.state).to_lowercase(),
-                            detail => super::text::capitalised(&status.standing.detail),
+                            detail => status.standing.detail.as_str(),
                             command => status.standing.command.clone(),
                         }
                     });
@@ -207,7 +207,7 @@ impl Site {
                 Block::Pending(what, standing) => context! {
                     kind => "pending",
                     what => what.as_str(),
-                    detail => super::text::capitalised(&standing.detail),
+                    detail => standing.detail.as_str(),
                     command => standing.command.clone(),
                 },
                 Block::Html(html) => {
@@ -219,7 +219,7 @@ impl Site {
                     } else {
                         &mut tables
                     };
-                    *number += 1;
+                    *number += usize::from(!exhibit.is_folded());
                     exhibit.context(&self.keep(exhibit, language)?, *number, language)
                 }
             });

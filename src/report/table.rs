@@ -174,7 +174,7 @@ impl Cell {
         match self {
             Self::Empty => Value::Null,
             Self::Text(text) => text.plain(language).into(),
-            Self::Quantity(count) if count.unit == Unit::Count => json!(count.value as u64),
+            Self::Quantity(count) if count.unit == Unit::Count => json!(count.value.round() as u64),
             Self::Quantity(quantity) => rounded(quantity.value),
         }
     }
@@ -187,12 +187,13 @@ impl Quantity {
     }
 
     pub fn written(&self, language: Language) -> String {
-        let value = self.value;
+        let (value, count) = (self.value, |value: f64| language.count(value.round() as usize));
         let estimate = self
             .interval
             .map(|(low, high)| Estimate { value, low, high });
         match (self.unit, estimate) {
-            (Unit::Count, _) => language.count(value as usize),
+            (Unit::Count, None) => count(value),
+            (Unit::Count, Some(Estimate { low, high, .. })) => format!("{} ({}–{})", count(value), count(low), count(high)),
             (Unit::Share, None) => language.percent(value),
             (Unit::Share, Some(share)) => language.share(share),
             (Unit::Number, None) => language.number(value),

@@ -2,7 +2,7 @@
 // conditions, `q=words`, or `issue=OWNER/NAME/NUMBER`. Issue text only ever becomes text nodes.
 
 /**
- * @typedef {{name: string, kind: "verdict" | "criterion" | "fact" | "record" | "tag" | "hidden", file: string}} Field
+ * @typedef {{name: string, kind: "verdict" | "criterion" | "fact" | "record" | "tag" | "hidden", file: string, title: string, default: string | null}} Field
  * @typedef {object} IndexFile
  * @property {number} shard
  * @property {boolean} fictional
@@ -22,8 +22,9 @@
   const UNFOLDED_VALUES = 200;
   const KIND_ORDER = ["verdict", "fact", "record", "tag", "criterion"];
   const SECTIONS = ["Criteria", "Classes", "Facts", "Measurements"];
-  const FIELD_NAMES = new Map([
-    ["repo", "repository"],
+  /** Gains the protocol's names for its fields when the index is read. */
+  const fieldNames = new Map([
+    
     ["retained", "kept by the filter"],
     ["grid_hit", "hit by the grid"],
   ]);
@@ -34,7 +35,7 @@
   /** @param {number} count */
   const thousands = (count) => count.toLocaleString("en");
   /** @param {string} field */
-  const fieldName = (field) => FIELD_NAMES.get(field) ?? field.replaceAll("_", " ");
+  const fieldName = (field) => fieldNames.get(field) ?? field.replaceAll("_", " ");
   /** @param {string} value */
   const valueName = (value) => (value === "true" ? "yes" : value === "false" ? "no" : value);
   const ruleBadge = () => make("span", { className: "badge rule" }, "rule-labelled");
@@ -123,6 +124,9 @@
 
     static async open() {
       const corpus = new Corpus(/** @type {IndexFile} */ (await load("index")));
+      for (const { name, title } of corpus.index.fields) {
+        if (!fieldNames.has(name)) fieldNames.set(name, title);
+      }
       const shown = KIND_ORDER.flatMap((kind) => corpus.index.fields.filter((f) => f.kind === kind));
       const postings = await Promise.all(shown.map((field) => corpus.postings(field.name)));
       corpus.facets = shown.map((field, at) => [field, postings[at]]);
@@ -163,7 +167,7 @@
       for (const [field, postings] of this.facets) {
         if (field.kind !== kind) continue;
         for (const [value, rows] of postings) {
-          if (rows[rank(rows, row) - 1] === row) found.push([field.name, value]);
+          if (value !== field.default && rows[rank(rows, row) - 1] === row) found.push([field.name, value]);
         }
       }
       return found;
@@ -254,9 +258,8 @@
     const { title, address, line } = corpus.head(row);
     const reason = corpus.valuesOf(row, "verdict").find(([field]) => field === "drop_reason");
     const facts = corpus.valuesOf(row, "fact").map(([, value]) => value);
-    const ruled = reason ? `dropped: ${reason[1]}` : [...new Set(facts)].slice(0, 8).join(", ");
-    const meta = make("p", { className: "meta" }, line, ruled && " · ");
-    meta.append(make("span", { className: "ruled" }, ruled));
+    const ruled = reason ? `dropped: ${reason[1]}` : [...new Set(facts)].slice(0, 7).join(", ");
+    const meta = make("p", { className: "meta" }, line, make("span", { className: "ruled" }, ruled));
     return make("li", {}, make("a", { href: `#issue=${address}` }, title), meta);
   }
 

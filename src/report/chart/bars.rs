@@ -16,6 +16,7 @@ pub struct Bars {
     start: Option<usize>,
     reference: Option<(f64, String)>,
     reach: Option<f64>,
+points: Vec<Vec<f64>>,
     logarithmic: bool,
     most_rows: Option<usize>,
 }
@@ -85,7 +86,10 @@ impl Bars {
         }
     }
 
-    /// Extends the axis to `value`, such as the most that is possible.
+    /// Scatters the single values of each row behind its estimate.
+pub fn among(self, points: Vec<Vec<f64>>) -> Self { Self { points, ..self } }
+
+/// Extends the axis to `value`, such as the most that is possible.
     pub fn reaching(self, value: f64) -> Self {
         Self {
             reach: Some(value),
@@ -130,7 +134,7 @@ impl Bars {
             let width = widest(0, Font::LABEL).max(notes).clamp(60.0, 250.0);
             (width, width + 20.0)
         };
-        let dots = self.logarithmic
+        let dots = self.logarithmic || !self.points.is_empty()
             || self.reference.is_some()
             || self
                 .marks(rows)
@@ -140,7 +144,7 @@ impl Bars {
             .flat_map(|mark| <[f64; 2]>::from(mark.ends()));
         let ends = ends
             .chain(self.reference.as_ref().map(|(value, _)| *value))
-            .chain(self.reach);
+            .chain(self.reach).chain(self.points.iter().take(rows.len()).flatten().copied());
         let scale = if self.logarithmic {
             Scale::logarithmic(ends)
         } else if dots {
@@ -158,7 +162,7 @@ impl Bars {
         }
     }
 
-    fn draw_legend(&self, table: &Table, canvas: &mut Canvas) -> f64 {
+    fn draw_legend(&self, table: &Table, layout: &Layout, canvas: &mut Canvas) -> f64 {
         if self.series.len() < 2 {
             return 0.0;
         }
@@ -170,7 +174,7 @@ impl Bars {
             if x > 0.0 && x + width > canvas.width {
                 (x, y) = (0.0, y + MARK);
             }
-            series.draw_dot((x + 5.0, y), canvas);
+            if layout.dots { series.draw_dot((x + 5.0, y), canvas); } else { canvas.rect((x, y - 5.0), (10.0, 10.0), series.ink, series.opacity()); }
             canvas.text((x + 15.0, y), &name, font);
             x += width + 18.0;
         }
@@ -180,12 +184,7 @@ impl Bars {
     fn draw_row(
         &self,
         table: &Table,
-        row: &[Cell],
-        top: f64,
-        layout: &Layout,
-        canvas: &mut Canvas,
-    ) -> f64 {
-        let language = canvas.language;
+        number: usize, top: f64, layout: &Layout, canvas: &mut Canvas) -> f64 { let (language, row) = (canvas.language, &table.rows[number]);
         let label = row[0].plain(language);
         let note = self.note.map(|column| row[column].plain(language));
         let mut lines = Vec::new();
@@ -233,6 +232,8 @@ impl Bars {
         }
         for (index, series) in self.series.iter().enumerate() {
             let y = marks_top + MARK * (index as f64 + 0.5);
+            let points = self.points.get(number).into_iter().flatten();
+            canvas.scatter(points.map(|&value| layout.x(value)), y, series.ink);
             let cell = &row[series.column];
             let written = cell.plain(language);
             let Some(quantity) = cell.quantity() else {
@@ -266,7 +267,7 @@ impl Chart for Bars {
         let shown = self.most_rows.unwrap_or(usize::MAX).min(table.rows.len());
         let rows = &table.rows[..shown];
         let layout = self.layout(rows, canvas);
-        let mut y = self.draw_legend(table, canvas);
+        let mut y = self.draw_legend(table, &layout, canvas);
         if let Some((value, label)) = &self.reference {
             let half = Font::SMALL.measure(label) / 2.0;
             let x = layout.x(*value).max(half).min(canvas.width - half);
@@ -278,15 +279,17 @@ impl Chart for Bars {
             y += LINE;
         }
         let mut heading = String::new();
-        for row in rows {
-            let group = self.group.map(|column| row[column].plain(language));
+        for (number, row) in rows.iter().enumerate() { let group = self.group.map(|column| row[column].plain(language));
             if let Some(group) = group.filter(|group| *group != heading) {
                 y += if heading.is_empty() { 0.0 } else { 10.0 };
                 let font = Font::LABEL.bold();
-                canvas.text((0.0, y + 10.0), &font.fit(&group, canvas.width), font);
-                (y, heading) = (y + 22.0, group);
+                for line in font.wrap(&group, canvas.width) {
+                    canvas.text((0.0, y + 10.0), &line, font);
+                    y += LINE;
+                }
+                (y, heading) = (y + 6.0, group);
             }
-            y += self.draw_row(table, row, y, &layout, canvas);
+            y += self.draw_row(table, number, y, &layout, canvas);
         }
         if layout.dots {
             let unit = self
@@ -339,6 +342,8 @@ impl Layout {
 }
 
 impl Series {
+fn opacity(&self) -> f64 { if self.hollow { 0.4 } else { 0.9 } }
+
     fn draw_mark(
         &self,
         quantity: &Quantity,
@@ -357,12 +362,12 @@ impl Series {
                 Font::LABEL.anchored(Anchor::End),
             );
         } else {
-            let opacity = if self.hollow { 0.4 } else { 0.9 };
+            
             layout.draw_bar(
                 (0.0, quantity.value),
                 written,
                 y,
-                (self.ink, opacity),
+                (self.ink, self.opacity()),
                 canvas,
             );
         }

@@ -204,6 +204,19 @@ impl Canvas {
         self.body += &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\" {paint}/>\n");
     }
 
+    /// Faint dots along `y`, spread a little up and down so that equal values stay apart.
+    pub fn scatter(&mut self, xs: impl Iterator<Item = f64>, y: f64, ink: Ink) {
+        let offsets = [0.0, 5.0, -5.0, 2.5, -2.5, 7.5, -7.5].into_iter().cycle();
+        let dots = xs.zip(offsets).map(|(x, offset)| format!("M{x:.0} {:.1}h0", y + offset));
+        let dots: String = dots.collect();
+        if !dots.is_empty() {
+            self.body += &format!(
+                "<path d=\"{dots}\" fill=\"none\" {} stroke-width=\"5\" stroke-linecap=\"round\" stroke-opacity=\"0.35\"/>\n",
+                ink.paint("stroke")
+            );
+        }
+    }
+
     /// Sets `text` with the middle of its height at `y`.
     pub fn text(&mut self, (x, y): (f64, f64), text: &str, font: Font) {
         self.turned_text((x, y), text, font, 0.0);

@@ -6,8 +6,8 @@ use crate::report::table::{Quantity, Table, Unit};
 const ROW: f64 = 24.0;
 const SLANT_DEGREES: f64 = 50.0;
 
-/// Rows are labelled by the table's first column. Shade follows the square root of the value, so
-/// that small values stay apart from none.
+/// Rows are labelled by the table's first column. Shade follows a share, and the square root of a
+/// count, so that small counts stay apart from none.
 pub struct Heat(pub Ink);
 
 impl Chart for Heat {
@@ -39,7 +39,7 @@ impl Chart for Heat {
             .iter()
             .map(|label| font.measure(label))
             .fold(0.0, f64::max);
-        let left = widest.min(canvas.width / 3.0) + 10.0;
+        let left = widest.min(0.4 * canvas.width) + 10.0;
         let heads: Vec<String> = table.columns[1..]
             .iter()
             .map(|head| font.fit(head, 130.0))
@@ -62,6 +62,9 @@ impl Chart for Heat {
             .max(least_cell);
         canvas.width = canvas.width.max((left + cell * count + right).floor());
 
+        // Where there is room, a share has its interval beneath it.
+        let has_intervals = cell >= 48.0 && quantities().any(|q| q.unit == Unit::Share && q.interval.is_some());
+        let row_height = if has_intervals { ROW + 12.0 } else { ROW };
         let middle = |column: usize| left + cell * (column as f64 + 0.5);
         for (column, head) in heads.iter().enumerate() {
             if upright {
@@ -76,23 +79,23 @@ impl Chart for Heat {
             }
         }
         for (index, (row, label)) in table.rows.iter().zip(&labels).enumerate() {
-            let y = top + ROW * (index as f64 + 0.5);
+            let y = top + row_height * (index as f64 + 0.5);
             canvas.text(
                 (left - 8.0, y),
                 &font.fit(label, left - 10.0),
                 font.anchored(Anchor::End),
             );
             for (column, content) in row[1..].iter().enumerate() {
-                let corner = (middle(column) - cell / 2.0 + 0.75, y - ROW / 2.0 + 0.75);
-                let size = (cell - 1.5, ROW - 1.5);
-                let Some(quantity) = content.quantity().filter(|q| q.value > 0.0) else {
+                let corner = (middle(column) - cell / 2.0 + 0.75, y - row_height / 2.0 + 0.75);
+                let size = (cell - 1.5, row_height - 1.5);
+                let Some(quantity) = content.quantity().filter(|q| q.value > 0.0 || q.unit == Unit::Share) else {
                     canvas.rect(corner, size, Ink::Grid, 0.3);
                     continue;
                 };
-                let depth = (quantity.value / largest).sqrt();
+                let depth = match quantity.unit { Unit::Share => quantity.value, _ => (quantity.value / largest).sqrt() };
                 // No cell gets a middle shade, on which neither dark nor light digits can be read.
                 let (opacity, ink) = match depth {
-                    ..0.7 => (0.07 + 0.72 * depth, Ink::Text),
+                    ..0.7 => (0.05 + 0.78 * depth, Ink::Text),
                     _ => (0.5 + 0.5 * depth, Ink::Paper),
                 };
                 let head = &table.columns[column + 1];
@@ -100,10 +103,15 @@ impl Chart for Heat {
                 canvas.mark(&tooltip, quantity.href.as_deref(), |canvas| {
                     canvas.rect(corner, size, self.0, opacity);
                     let digits = Font::SMALL.inked(ink).anchored(Anchor::Middle);
-                    canvas.text((middle(column), y), &short(quantity), digits);
+                    let Some((low, high)) = quantity.interval.filter(|_| has_intervals) else {
+                        return canvas.text((middle(column), y), &short(quantity), digits);
+                    };
+                    canvas.text((middle(column), y - 6.5), &short(quantity), Font { size: 12.5, ..digits.bold() });
+                    let interval = format!("{:.0}–{:.0}", 100.0 * low, 100.0 * high);
+                    canvas.text((middle(column), y + 8.0), &interval, Font { size: 10.0, ..digits });
                 });
             }
         }
-        top + ROW * table.rows.len() as f64 + 2.0
+        top + row_height * table.rows.len() as f64 + 2.0
     }
 }

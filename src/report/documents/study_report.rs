@@ -47,13 +47,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
             .zip(&summaries)
             .filter_map(|(question, summary)| {
                 let summary = summary.as_ref()?;
-                Some(text![
-                    Text::strong(&question.id),
-                    " ",
-                    &summary.headline,
-                    ". ",
-                    summary.labels
-                ])
+                Some(text![Text::strong(&question.id), " ", summary.sentence()])
             }),
     );
 

@@ -12,10 +12,15 @@ use super::{SHARD_SIZE, script};
 use crate::domain::filtered::{BUILT_IN_FIELDS, FilteredIssue};
 use crate::domain::issue::IssueKey;
 use crate::domain::protocol::Protocol;
-use crate::domain::protocol::filter::Reason;
+use crate::report::Record;
+use crate::report::language::Language::English;
 use crate::report::links::Selection;
 use crate::report::site::{SET, Site};
 use crate::report::table::Cell;
+
+/// The field of the issues that no exclusion rule rejects.
+pub const INVERSE_FILTER: &str = "kept by the inverse filter";
+const LINKED_FIELDS: [&str; 4] = ["term", "query", "rule", INVERSE_FILTER];
 
 /// Ascending rows by value.
 type Postings = BTreeMap<String, Vec<u32>>;
@@ -29,8 +34,8 @@ pub struct Index {
     /// Days since 1970, or zero.
     days: Vec<i64>,
     fields: IndexMap<String, Postings>,
-    terms: Postings,
-    queries: Postings,
+    /// The fields that only links name.
+linked: [Postings; LINKED_FIELDS.len()],
 }
 
 struct Repository {
@@ -51,8 +56,7 @@ impl Index {
             fields: names
                 .map(|name| (name.to_owned(), Postings::new()))
                 .collect(),
-            terms: Postings::new(),
-            queries: Postings::new(),
+            linked: Default::default(),
         }
     }
 
@@ -82,16 +86,16 @@ impl Index {
                 post(postings, &value);
             }
         }
-        issue
-            .grid
-            .terms
-            .keys()
-            .for_each(|term| post(&mut self.terms, term));
-        issue
-            .grid
-            .queries
-            .iter()
-            .for_each(|id| post(&mut self.queries, id));
+        let [terms, queries, rules, inverse] = &mut self.linked;
+        issue.grid.terms.keys().for_each(|term| post(terms, term));
+        issue.grid.queries.iter().for_each(|id| post(queries, id));
+        let criteria = &issue.assessment.criteria;
+        for (name, verdict) in criteria {
+            for evidence in &verdict.evidence {
+                post(rules, &rule_value(name, &evidence.rule));
+            }
+        }
+        post(inverse, &criteria.values().all(|verdict| !verdict.excluded).to_string());
     }
 
     /// The values of a field that some issue has, in alphabetical order.
@@ -141,10 +145,8 @@ impl Index {
     /// Writes the index and one file per field, with the fields that pages have tagged issues with.
     pub(in crate::report) fn write(
         &self,
-        protocol: &Protocol,
-        reasons: &[Reason],
-        site: &mut Site,
-    ) -> Result<()> {
+        record: &Record, site: &mut Site) -> Result<()> {
+let (protocol, reasons) = (record.protocol, &record.reasons);
         let tags = std::mem::take(&mut site.tags)
             .into_iter()
             .map(|(field, values)| {
@@ -173,10 +175,7 @@ impl Index {
             };
             (name.as_str(), kind, postings)
         });
-        let searches = [
-            ("term", "hidden", &self.terms),
-            ("query", "hidden", &self.queries),
-        ];
+        let linked = LINKED_FIELDS.into_iter().zip(&self.linked).map(|(name, postings)| (name, "hidden", postings));
         let tagged = tags.iter().map(|(name, postings)| {
             (
                 name.as_str(),
@@ -185,13 +184,13 @@ impl Index {
             )
         });
         let mut fields = Vec::new();
-        for (number, (name, kind, postings)) in own.chain(searches).chain(tagged).enumerate() {
+        for (number, (name, kind, postings)) in own.chain(linked).chain(tagged).enumerate() {
             let values = postings
                 .iter()
                 .map(|(value, rows)| (value, steps(rows)))
                 .collect_vec();
             site.file(&format!("data/field-{number}.js"), script(&values)?);
-            fields.push(json!({"name": name, "kind": kind, "file": format!("field-{number}")}));
+            fields.push(json!({"name": name, "kind": kind, "file": format!("field-{number}"), "title": record.name(name, English), "default": filter.classifier(name).map(|classifier| &classifier.default)}));
         }
 
         let repositories = self
@@ -222,11 +221,8 @@ impl Index {
     }
 
     fn postings(&self, field: &str) -> Option<&Postings> {
-        self.fields.get(field).or(match field {
-            "term" => Some(&self.terms),
-            "query" => Some(&self.queries),
-            _ => None,
-        })
+        let linked = || Some(&self.linked[LINKED_FIELDS.iter().position(|name| *name == field)?]);
+        self.fields.get(field).or_else(linked)
     }
 
     fn row(&self, key: &IssueKey) -> Option<u32> {
@@ -234,6 +230,9 @@ impl Index {
         Some(repository.first_row + repository.numbers.binary_search(&key.number).ok()? as u32)
     }
 }
+
+/// The value of the field `rule` for the issues on which a criterion's rule fires.
+pub fn rule_value(criterion: &str, rule: &str) -> String { format!("{criterion}: {rule}") }
 
 /// Ascending numbers as the differences between them, which are short to write.
 fn steps(numbers: &[u32]) -> Vec<u32> {

@@ -3,7 +3,7 @@
 mod evidence;
 mod index;
 
-pub use index::Index;
+pub use index::{INVERSE_FILTER, Index, rule_value};
 
 use anyhow::Result;
 use serde::Serialize;

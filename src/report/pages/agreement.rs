@@ -47,7 +47,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
             continue;
         };
         let name = &held.round.name;
-        page.heading(format!("Round {name}"));
+        page.heading(format!("Round “{name}”"));
         page.paragraph(passage(held, English));
         for note in &held.agreement.notes {
             page.caution(format!("{note}."));
@@ -132,8 +132,8 @@ pub fn passage(held: &RoundRecord, language: Language) -> String {
     };
     say!(
         language,
-        "Round {name} has {size} and {raters} raters. {outcome}.",
-        "A rodada {name} tem {size} e {raters} avaliadores. {outcome}."
+        "Round “{name}” has {size} and {raters} raters. {outcome}.",
+        "A rodada “{name}” tem {size} e {raters} avaliadores. {outcome}."
     )
 }
 
@@ -269,8 +269,8 @@ pub fn by_field(held: &RoundRecord, panel: &Panel, language: Language) -> Exhibi
     let (name, pairing) = (&held.round.name, panel.pairing);
     let mut note = say!(
         language,
-        "Cohen's kappa with 95% intervals, round {name}, {pairing}. Categories are compared where both raters include the item.",
-        "Kappa de Cohen com intervalos de 95%, rodada {name}. As categorias são comparadas quando ambos incluem o item."
+        "Cohen's kappa with 95% intervals, round “{name}”, {pairing}. Categories are compared where both raters include the item.",
+        "Kappa de Cohen com intervalos de 95%, rodada “{name}”. As categorias são comparadas quando ambos incluem o item."
     );
     if !is_human || held.round.fictional {
         note += language.pick(" Not reportable.", " Não reportável.");

@@ -9,12 +9,13 @@ use crate::domain::rater::RaterKind;
 use crate::report::Record;
 use crate::report::chart::{Bars, Of};
 use crate::report::exhibit::Exhibit;
+use crate::report::explorer::INVERSE_FILTER;
 use crate::report::language::Language::{self, English};
 use crate::report::links::{self, Selection};
 use crate::report::page::Page;
 use crate::report::site::Site;
 use crate::report::table::{Cell, Table, Unit};
-use crate::report::text::Text;
+use crate::report::text::{Text, capitalised};
 use crate::{cells, say, text};
 
 pub fn add(page: &mut Page, record: &Record, audit: &Audit, site: &mut Site) {
@@ -82,8 +83,7 @@ pub fn add(page: &mut Page, record: &Record, audit: &Audit, site: &mut Site) {
     page.show(inverse(record, audit, lead));
     page.show(rules(lead));
     let facts = lead.facts.iter().map(|fact| {
-        cells![
-            &fact.field,
+        cells![capitalised(&record.name(&fact.field, English)),
             fact.agreement.compared,
             Cell::share(fact.agreement.share),
             fact.both,
@@ -263,7 +263,7 @@ fn inverse(record: &Record, audit: &Audit, found: &Findings) -> Exhibit {
         record
             .index
             .cell(&Selection::all().with("grid_hit", "true")),
-        sets.inverse.into(),
+        record.index.cell(&Selection::all().with(INVERSE_FILTER, "true")),
     ];
     let rows = ways(found, English)
         .into_iter()
@@ -272,9 +272,7 @@ fn inverse(record: &Record, audit: &Audit, found: &Findings) -> Exhibit {
             cells![
                 name,
                 size,
-                way.lost.map(|lost| Cell::of(
-                    Unit::Number,
-                    lost.value,
+                way.lost.map(|lost| Cell::of(Unit::Count, lost.value,
                     Some((lost.low, lost.high))
                 ))
             ]

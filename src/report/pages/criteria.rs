@@ -7,6 +7,7 @@ use crate::domain::rater::RaterKind;
 use crate::domain::standing::StageState;
 use crate::report::Record;
 use crate::report::exhibit::Exhibit;
+use crate::report::explorer::rule_value;
 use crate::report::language::Language::{self, English};
 use crate::report::links::Selection;
 use crate::report::page::Page;
@@ -29,7 +30,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     }
     page.show(summary(record, English));
     for criterion in &record.protocol.filter.criteria {
-        page.show(rules(criterion).folded(format!("The rules of {}", criterion.name)));
+        page.show(rules(record, criterion).folded(format!("The rules of {}", criterion.name)));
     }
     tools::add(&mut page, record, site);
     page
@@ -62,18 +63,19 @@ pub fn summary(record: &Record, language: Language) -> Exhibit {
     .basis(RaterKind::Rule)
 }
 
-fn rules(criterion: &Criterion) -> Exhibit {
+fn rules(record: &Record, criterion: &Criterion) -> Exhibit {
     let rows = criterion.rules.iter().map(|rule| {
-        cells![
-            Text::code(&rule.name),
+        let fired = Selection::all().with("rule", &rule_value(&criterion.name, &rule.name));
+let fired = record.funnel.as_ref().map(|_| record.index.cell(&fired));
+cells![Text::code(&rule.name),
             &rule.description,
             rule.weight,
             rule.title_weight,
-            rule.reason.as_ref()
+            rule.reason.as_ref(), fired
         ]
     });
     let table = Table::new(
-        ["Rule", "Fires on", "Weight", "In the title", "Drop reason"],
+        ["Rule", "Fires on", "Weight", "In the title", "Drop reason", "Issues"],
         rows,
     )
     .without_empty_columns();
@@ -81,5 +83,5 @@ fn rules(criterion: &Criterion) -> Exhibit {
         "An issue meets {} when the weights of the rules that fire reach {}",
         criterion.name, criterion.threshold
     );
-    Exhibit::new(&format!("rules-{}", criterion.name), title, table)
+    Exhibit::new(&format!("rules-{}", criterion.name), title, table).basis(RaterKind::Rule)
 }

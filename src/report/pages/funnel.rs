@@ -16,7 +16,7 @@ use crate::report::table::{Cell, Table};
 use crate::report::text::{Text, capitalised};
 use crate::{cells, prose, say, text};
 
-const CHARTED_VALUES: usize = 10;
+const CHARTED_VALUES: usize = 8;
 
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("funnel", "Issue funnel");
@@ -197,7 +197,7 @@ fn kept_by(record: &Record, funnel: &Funnel, field: &str, description: &str) -> 
         [(_, first), (_, second), ..] if first == second => {
             format!("{name}: no single value leads")
         }
-        [(value, _), ..] => format!("{name}: {value} is the commonest"),
+        [(value, count), ..] => format!("{name}: {value} leads, with {} of the kept issues", English.fraction(*count, funnel.kept)),
     };
     let table = Table::new([&name, "Kept issues", "Share"], rows);
     let note = Text::join(

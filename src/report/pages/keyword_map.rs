@@ -65,17 +65,11 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         .collect_vec();
     let note = "Precision is the share of the hits of a term's cells that the rules keep, with 95% intervals. A unique find is a kept issue that no query without the term hits.";
     let exhibit = match (precise.as_slice(), overall.precision) {
-        ([first, .., last], Some(all)) => {
+        ([first, _, ..], Some(all)) => {
             let value =
                 |row: &[Cell]| English.percent(row[4].quantity().map_or(0.0, |share| share.value));
-            let title = format!(
-                "Precision runs from {} for “{}” to {} for “{}”",
-                value(last),
-                last[0].plain(English),
-                value(first),
-                first[0].plain(English)
-            );
-            let dots = Bars::of(4, Ink::Rule).against(
+            let title = format!("No term is more precise than “{}”, at {}", first[0].plain(English), value(first));
+let dots = Bars::of(4, Ink::Rule).against(
                 all.value,
                 format!("All queries: {}", English.percent(all.value)),
             );
@@ -137,8 +131,8 @@ fn heat_maps(vocabulary: &Vocabulary, keywords: &Keywords, site: &mut Site) -> V
         Exhibit::new("keyword-map-hits", format!("{} of the grid's {cells} hit an issue", having(|cell| cell.hits.n)), hits)
             .note("Issues that hold both terms. An issue can be in many cells. Shade follows the square root of the count.")
             .chart(Heat(Ink::Neutral)),
-        Exhibit::new("keyword-map-kept", format!("{} hit a kept issue, and {} one that no other query finds", having(|cell| cell.kept.n), having(|cell| cell.unique.n)), kept)
-            .note("The hits that the filter keeps.")
+        Exhibit::new("keyword-map-kept", format!("{} of the {cells} hit a kept issue, and {} have a unique find", having(|cell| cell.kept.n), having(|cell| cell.unique.n)), kept)
+            .note("The hits that the filter keeps. A unique find is one that no other query hits.")
             .basis(RaterKind::Rule)
             .chart(Heat(Ink::Rule)),
     ]

@@ -96,8 +96,8 @@ pub fn passage(record: &Record, language: Language) -> String {
         let primary = queries(vocabulary.primary.len());
         sentences.push(say!(
             language,
-            "The protocol writes out {primary} by hand.",
-            "O protocolo define {primary} à parte."
+            "The protocol adds {primary} outside the grid.",
+            "O protocolo acrescenta {primary} fora da grade."
         ));
     }
     if sentences.is_empty() {

@@ -45,7 +45,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         let summary = questions::summary(record, question, site, English);
         let link = summary
             .as_ref()
-            .map(|_| Text::link("The full answer", href));
+            .map(|_| Text::link("The\u{a0}full\u{a0}answer", href));
         page.paragraph(Text::join(
             [(&question.text).into(), link.unwrap_or_default()],
             " ",

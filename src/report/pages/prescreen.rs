@@ -41,7 +41,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
                 );
             }
         }
-        page.heading(format!("Round {name}"));
+        page.heading(format!("Round “{name}”"));
         for warning in &prescreen.warnings {
             page.caution(format!("{}.", capitalised(warning)));
         }

@@ -1,5 +1,6 @@
 //! The samples that people label: how each was drawn, and how far it has come.
 
+use crate::domain::protocol::labels::FieldKind;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::decision::{Decision, DecisionState};
 use crate::domain::round::{Allocation, ItemKind, Round, Source};
@@ -52,7 +53,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         page.pending("The human round", record.standing("labelling"));
     }
     for held in record.labelling_rounds().rev() {
-        page.heading(format!("Round {}", held.round.name));
+        page.heading(format!("Round “{}”", held.round.name));
         page.paragraph(design(&held.round, English));
         if held.has_people() {
             page.show(decisions(record, held, site, English));
@@ -85,8 +86,8 @@ pub fn design(round: &Round, language: Language) -> String {
     };
     let mut passage = say!(
         language,
-        "Round {name} drew {size} at random from the {population} {source}, with seed {seed}.",
-        "A rodada {name} sorteou {size} entre {population} {source}, com a semente {seed}."
+        "Round “{name}” drew {size} at random from the {population} {source}, with seed {seed}.",
+        "A rodada “{name}” sorteou {size} entre {population} {source}, com a semente {seed}."
     );
     let fields = language.list(
         round
@@ -209,8 +210,8 @@ pub fn decisions(
     Exhibit::new(&format!("round-{}-decisions", round.name), title, table)
         .note(say!(
             language,
-            "Round {}. A difference in any field needs adjudication.",
-            "Rodada {}. Uma divergência em qualquer campo exige adjudicação.",
+            "Round “{}”. A difference in any field needs adjudication.",
+            "Rodada “{}”. Uma divergência em qualquer campo exige adjudicação.",
             round.name
         ))
         .basis(RaterKind::Human)
@@ -253,8 +254,8 @@ pub fn strata(record: &Record, held: &RoundRecord, site: &mut Site, language: La
     );
     let title = say!(
         language,
-        "The strata of round {}",
-        "Os estratos da rodada {}",
+        "The strata of round “{}”",
+        "Os estratos da rodada “{}”",
         round.name
     );
     Exhibit::new(
@@ -286,11 +287,13 @@ fn tag(record: &Record, held: &RoundRecord, site: &mut Site) {
         site.tag("round", name, key.clone());
         if let Some(included) = decision.included.filter(|_| decision.state.is_final()) {
             let verdict = if included { "included" } else { "excluded" };
-            site.tag(
-                &format!("decided by {who}"),
-                &format!("{verdict} in {name}"),
-                key,
-            );
+            site.tag(&format!("decided by {who}"), &format!("{verdict} in {name}"), key.clone());
+            let choices = held.round.schema.fields().iter().filter(|field| field.kind == FieldKind::Choice);
+            for field in choices {
+                if let Some(value) = decision.values.get(&field.name) {
+                    site.tag(&format!("{} by {who}", field.title()), &value.to_string(), key.clone());
+                }
+            }
         }
     }
 }

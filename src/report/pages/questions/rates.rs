@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{Breakdown, SIGNIFICANT, Writer, correction_name};
+use super::correction_name;
+use super::writer::{Breakdown, SIGNIFICANT, Strength, Writer};
 use crate::domain::answers::{Finding, RateRow, Rates};
 use crate::report::chart::{Bars, Of};
 use crate::report::exhibit::Exhibit;
@@ -118,8 +119,8 @@ impl Writer<'_> {
                 let correction = correction_name(rates.correction);
                 let shown = say!(
                     language,
-                    "Share of the issues naming each {by} that the filter keeps, with 95% intervals: up to {CHARTED_ROWS}, first those that differ from the rest (Fisher's exact test, {correction} correction), then the most reported.",
-                    "Proporção das issues que citam cada {by} e que o filtro mantém, com intervalos de 95%: até {CHARTED_ROWS}, primeiro as que diferem do restante (teste exato de Fisher, correção de {correction}), depois as mais relatadas."
+                    "Of the issues that name each {by}, the share that the filter keeps, with 95% intervals. Drawn are those that differ from the rest (Fisher's exact test, {correction} correction) and the most reported.",
+                    "Das issues que citam cada {by}, a proporção que o filtro mantém, com intervalos de 95%. Aparecem as que diferem do restante (teste exato de Fisher, correção de {correction}) e as mais relatadas."
                 );
                 let figure = Exhibit::new(&finding.name, &headline.1, table)
                     .chart(Of(Table::new(["", "", own[3]], charted), dots));
@@ -128,20 +129,20 @@ impl Writer<'_> {
                     self.exhibit(finding, counts, &counts_shown).folded(most),
                 ]
             }
-            _ => {
-                let figure = Exhibit::new(&finding.name, most, table).chart(Of(counts, bars));
+            // Bars of one or two issues would rank noise.
+            _ if rates.rows.first().is_none_or(|top| top.kept.n < self.record.protocol.analysis.min_cases) => {
+                let summary = say!(language, "Kept issues by {by}", "Issues mantidas por {by}");
+                let table = Exhibit::new(&finding.name, most, table).folded(summary);
+                vec![self.exhibit(finding, table, &counts_shown)]
+            }
+            _ => { let figure = Exhibit::new(&finding.name, most, table).chart(Of(counts, bars));
                 vec![self.exhibit(finding, figure, &counts_shown)]
             }
         };
-        Breakdown {
-            heading: capitalised(&by),
-            headline,
-            labels: finding.labels,
-            exhibits,
-        }
+        Breakdown::new(capitalised(&by), headline, finding, exhibits)
     }
 
-    fn rate_headline(&self, rates: &Rates, by: &str) -> (u8, String) {
+    fn rate_headline(&self, rates: &Rates, by: &str) -> (Strength, String) {
         let language = self.language;
         let rate = |row: &RateRow| Some(row.fraction.as_ref()?.rate?);
         let overall = rate(&rates.overall).map_or(0.0, |all| all.value);
@@ -164,41 +165,33 @@ impl Writer<'_> {
                     language.percent(rate.value),
                     language.percent(overall),
                 );
-                (
-                    2,
-                    say!(
-                        language,
-                        "{name} stands out: {rate} of its issues are kept, against {all} of all",
-                        "{name} se destaca: {rate} de suas issues são mantidas, contra {all} do total"
+                (Strength::Difference, say!(language, "{name} stands out, with a problem rate of {rate} against {all} overall",
+                        "{name} se destaca, com taxa de problemas de {rate}, contra {all} no geral"
                     ),
                 )
             }
-            None if tested => (
-                2,
+            None if tested => (Strength::NoDifference,
                 say!(
                     language,
-                    "No {by} has a clearly higher rate than the rest",
-                    "Nenhum valor de {by} tem taxa claramente maior que o restante"
+                    "By {by}, no problem rate is clearly above the rest",
+                    "Por {by}, nenhuma taxa de problemas supera claramente as demais"
                 ),
             ),
-            None if rates.rows.is_empty() => (
-                0,
+            None if rates.rows.is_empty() => (Strength::TooFew,
                 say!(
                     language,
                     "No kept issue names a {by}",
                     "Nenhuma issue mantida cita {by}"
                 ),
             ),
-            None if rates.overall.fraction.is_none() => (
-                1,
+            None if rates.overall.fraction.is_none() => (Strength::SingleValues,
                 say!(
                     language,
                     "Issues found by search give counts by {by}, but no rates",
                     "Issues encontradas por busca dão contagens por {by}, mas não taxas"
                 ),
             ),
-            None => (
-                1,
+            None => (Strength::TooFew,
                 say!(
                     language,
                     "Too few issues share a {by} to compare rates",

@@ -1,0 +1,204 @@
+//! What all kinds of finding share: their names, their links and the order of their exhibits.
+
+use itertools::Itertools;
+
+use super::{count_cell, notes};
+use crate::domain::answers::{Answer, Count, Figures, Finding};
+use crate::domain::protocol::analysis::Question;
+use crate::domain::rater::RaterKind;
+use crate::report::Record;
+use crate::report::exhibit::Exhibit;
+use crate::report::language::Language;
+use crate::report::site::Site;
+use crate::report::table::Cell;
+use crate::report::text::{Text, capitalised};
+use crate::{say, text};
+
+/// A corrected p-value below this is called a difference.
+pub const SIGNIFICANT: f64 = 0.05;
+
+/// Words and links the findings of one question.
+pub struct Writer<'a> {
+    pub record: &'a Record<'a>,
+    pub site: &'a mut Site,
+    pub language: Language,
+    pub question: &'a Question,
+}
+
+/// What the findings of one breakdown show.
+pub struct Breakdown {
+    pub heading: String,
+    /// The finding in one sentence.
+    pub headline: String,
+    pub strength: Strength,
+    pub labels: RaterKind,
+    /// Says that the finding does not hold without the protocol's doubtful issues.
+    pub caveat: Option<String>,
+    /// The first is the one to show if there is room for one only.
+    pub exhibits: Vec<Exhibit>,
+}
+
+/// How well a headline can speak for its question. Finding nothing with something held constant
+/// says more than finding a difference with nothing held constant.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    TooFew,
+SingleValues,
+    NoPooledDifference,
+    PooledDifference,
+    NoDifference,
+    Difference,
+    /// The overall shares, or a difference within issues.
+    Direct,
+}
+
+impl Breakdown {
+    pub fn new(heading: String, (strength, headline): (Strength, String), finding: &Finding, exhibits: Vec<Exhibit>) -> Self {
+        let exhibits = exhibits.into_iter().filter(|exhibit| !exhibit.table.rows.is_empty());
+        Self { heading, headline, strength, labels: finding.labels, caveat: None, exhibits: exhibits.collect() }
+    }
+}
+
+impl Writer<'_> {
+    /// The breakdown that best speaks for the question, then the others in the protocol's order.
+    pub fn breakdowns(&mut self, answer: &Answer) -> Vec<Breakdown> {
+        let groups = answer.findings.chunk_by(|a, b| a.breakdown == b.breakdown);
+        let mut all = groups.map(|findings| self.breakdown(findings)).collect_vec();
+        if let Some(lead) = all.iter().position_min_by_key(|breakdown| std::cmp::Reverse(breakdown.strength)) {
+            all[..=lead].rotate_right(1);
+        }
+        all
+    }
+
+    fn breakdown(&mut self, findings: &[Finding]) -> Breakdown {
+        if matches!(&findings[0].figures, Figures::Shares(shares) if shares.by.is_none()) {
+            return self.overall_shares(findings);
+        }
+        let mut whole = self.finding(&findings[0], &findings[0]);
+        let mut folded = Vec::new();
+        for finding in &findings[1..] {
+            let part = self.finding(finding, &findings[0]);
+            let Some(without) = self.without(finding) else {
+                whole.exhibits.extend(part.exhibits);
+                continue;
+            };
+            let is_found = matches!(whole.strength, Strength::PooledDifference | Strength::Difference | Strength::Direct);
+            if is_found && part.labels == whole.labels && part.strength < whole.strength {
+                whole.caveat = Some(say!(self.language, "{without}, this can no longer be shown.", "{without}, isso deixa de ser demonstrável."));
+            }
+            folded.extend(part.exhibits.into_iter().map(|exhibit| exhibit.folded(&without)));
+        }
+        whole.exhibits.extend(folded);
+        whole
+    }
+
+    /// `first` is the breakdown's first finding, whose order of values the others follow.
+    fn finding(&mut self, finding: &Finding, first: &Finding) -> Breakdown {
+        match &finding.figures {
+            Figures::Shares(shares) => self.grouped_shares(finding, shares, first),
+            Figures::Rates(rates) => self.rates(finding, rates),
+            Figures::Comparisons(comparisons) => self.comparisons(finding, comparisons),
+            Figures::Pairs(pairs) => self.pairs(finding, pairs),
+        }
+    }
+
+
+    /// Makes macros of each finding's n and of the overall shares and rates.
+    pub fn offer_numbers(&mut self, answer: &Answer) {
+        let language = self.language;
+        for finding in &answer.findings {
+            let mut offer = |name: &str, written: String| {
+                let without = if finding.without.is_some() {
+                    "without"
+                } else {
+                    ""
+                };
+                self.site.number(
+                    &format!("{} {} {without} {name}", answer.id, finding.labels),
+                    written,
+                );
+            };
+            let estimates = match &finding.figures {
+                Figures::Shares(shares) if shares.by.is_none() => {
+                    let rows = shares.groups.iter().flat_map(|group| &group.rows);
+                    rows.map(|row| (row.value.as_str(), row.share)).collect()
+                }
+                Figures::Rates(rates) if finding.breakdown == answer.findings[0].breakdown => {
+                    vec![("rate", rates.overall.fraction.as_ref().and_then(|f| f.rate))]
+                }
+                _ if finding.breakdown == answer.findings[0].breakdown => Vec::new(),
+                _ => continue,
+            };
+            offer("n", language.count(finding.n.n));
+            for (name, share) in estimates {
+                let too_few = || self::too_few(language).to_owned();
+                offer(
+                    name,
+                    share.map_or_else(too_few, |share| language.percent(share.value)),
+                );
+                offer(
+                    &format!("{name} interval"),
+                    share.map_or_else(too_few, |share| language.share(share)),
+                );
+            }
+        }
+    }
+
+    pub fn name(&self, field: &str) -> String {
+        self.record.name(field, self.language)
+    }
+
+    pub fn column(&self, field: &str) -> String {
+        capitalised(&self.record.name_with_unit(field, self.language))
+    }
+
+    /// Whose labels, such as `Rule labels`.
+    pub fn labels(&self, kind: RaterKind) -> &'static str {
+        let language = self.language;
+        match kind {
+            RaterKind::Human if self.record.protocol.fictional => {
+                language.pick("Stand-in labels", "Rótulos fictícios")
+            }
+            RaterKind::Human => language.pick("Human labels", "Rótulos humanos"),
+            RaterKind::Model => language.pick("Model labels", "Rótulos de modelo"),
+            RaterKind::Rule => language.pick("Rule labels", "Rótulos de regras"),
+        }
+    }
+
+    /// `Without the open issues`, or nothing for a finding over all issues.
+    pub fn without(&self, finding: &Finding) -> Option<String> {
+        let label = self.name(&finding.without.as_ref()?.label);
+        Some(say!(self.language, "Without the {label}", "Sem as {label}"))
+    }
+
+    pub fn count(&mut self, finding: &Finding, count: &Count, what: &str) -> Cell {
+        let label = format!("{} ({} labels): {what}", self.question.id, finding.labels);
+        count_cell(count, &label, self.site)
+    }
+
+    /// Says what an exhibit of one finding shows, and gives the finding's n.
+    pub fn exhibit(&mut self, finding: &Finding, exhibit: Exhibit, shown: &str) -> Exhibit {
+        let n = self.count(finding, &finding.n, "all").text(self.language);
+        self.noted(finding, exhibit, text![shown, " n\u{a0}=\u{a0}", n, "."])
+    }
+
+    /// Adds the finding's variant, its notes and whose labels it rests on.
+    pub fn noted(&self, finding: &Finding, exhibit: Exhibit, shown: Text) -> Exhibit {
+        let without = self.without(finding).map(|without| format!("{without}."));
+        let parts = [without.unwrap_or_default().into(), shown, notes(&finding.notes, self.language).into()];
+        exhibit.note(Text::join(parts, " ")).basis(finding.labels)
+    }
+
+    /// `cell`, or "too few" in place of a withheld figure.
+    pub fn or_too_few(&self, cell: impl Into<Cell>) -> Cell {
+        match cell.into() {
+            Cell::Empty => too_few(self.language).into(),
+            cell => cell,
+        }
+    }
+}
+
+fn too_few(language: Language) -> &'static str {
+    language.pick("too few", "poucos casos")
+}
+
