@@ -76,9 +76,11 @@ impl Exhibit {
         }
     }
 
-    pub(super) fn is_folded(&self) -> bool { self.summary.is_some() }
+    pub(super) fn is_folded(&self) -> bool {
+        self.summary.is_some()
+    }
 
-/// Makes it a figure. The table is then folded away beneath the chart.
+    /// Makes it a figure. The table is then folded away beneath the chart.
     pub fn chart(self, chart: impl Chart + 'static) -> Self {
         Self {
             chart: Some(Box::new(chart)),

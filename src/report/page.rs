@@ -67,7 +67,7 @@ impl Page {
     /// A limit that the reader must not miss.
     pub fn caution(&mut self, text: impl Into<Text>) {
         let text = Some(text.into()).filter(|text| !text.is_empty());
-self.blocks.extend(text.map(Block::Caution));
+        self.blocks.extend(text.map(Block::Caution));
     }
 
     pub fn list(&mut self, items: impl IntoIterator<Item = Text>) {

@@ -187,13 +187,17 @@ impl Quantity {
     }
 
     pub fn written(&self, language: Language) -> String {
-        let (value, count) = (self.value, |value: f64| language.count(value.round() as usize));
+        let (value, count) = (self.value, |value: f64| {
+            language.count(value.round() as usize)
+        });
         let estimate = self
             .interval
             .map(|(low, high)| Estimate { value, low, high });
         match (self.unit, estimate) {
             (Unit::Count, None) => count(value),
-            (Unit::Count, Some(Estimate { low, high, .. })) => format!("{} ({}–{})", count(value), count(low), count(high)),
+            (Unit::Count, Some(Estimate { low, high, .. })) => {
+                format!("{} ({}–{})", count(value), count(low), count(high))
+            }
             (Unit::Share, None) => language.percent(value),
             (Unit::Share, Some(share)) => language.share(share),
             (Unit::Number, None) => language.number(value),

@@ -4,9 +4,8 @@ mod clusters;
 mod folder;
 mod record;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc;
-use std::time::SystemTime;
 
 use anyhow::Result;
 
@@ -15,12 +14,12 @@ use crate::domain::standing::{StageStatus, Standing};
 use crate::progress::Progress;
 use crate::report::explorer::{self, Index, SHARD_SIZE};
 use crate::report::site::Site;
-use crate::study::{Study, files};
+use crate::study::Study;
 pub use folder::generated;
 use folder::{Draft, MANIFEST};
 
 const FOLDER: &str = "site";
-const COLLECTIONS_FOLDER: &str = "collections";
+
 const RESULT: &str = "site";
 
 /// The site's first page.
@@ -59,33 +58,16 @@ pub fn run(study: &Study, stages: &[StageStatus]) -> Result<()> {
 }
 
 fn fingerprint(study: &Study, stages: &[StageStatus]) -> Result<Fingerprint> {
-    let mut results = study.corpus()?.result_stamps()?;
-    results.retain(|(name, ..)| name != RESULT);
     Ok(Fingerprint::of(&(
         &study.protocol,
         study.codebook()?,
         stages,
-        results,
         study.rounds_fingerprint()?,
         study.replies_fingerprint()?,
+        super::analyze::fingerprint(study)?,
         super::cluster::fingerprint(study)?,
-        stamps(&study.root.join(COLLECTIONS_FOLDER))?,
+        study.collections_fingerprint()?,
     )))
-}
-
-/// The name, size and time of each file in `folder` and the folders within it.
-fn stamps(folder: &Path) -> Result<Vec<(String, u64, SystemTime)>> {
-    let mut found = Vec::new();
-    for path in files::entries(folder)? {
-        let metadata = path.symlink_metadata()?;
-        if metadata.is_dir() {
-            found.extend(stamps(&path)?);
-        } else {
-            let name = path.file_name().unwrap_or_default().display().to_string();
-            found.push((name, metadata.len(), metadata.modified()?));
-        }
-    }
-    Ok(found)
 }
 
 /// Writes each issue's evidence and indexes it, while this thread reads the next issues.

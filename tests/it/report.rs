@@ -1,1 +1,241 @@
-//! Tests of report.
+//! The site as files. checks/site.py opens it in a browser and compiles its LaTeX.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::harness::{TestStudy, assert_contains, issue};
+
+/// A study of another subject, in which the issues that say "slow" are kept.
+fn study_of(issues: &[Value]) -> TestStudy {
+    let study = TestStudy::empty();
+    study.write("codebook.md", "# Codebook\n\nInclude what is slow.\n");
+    study.write("study.toml", PROTOCOL);
+    study.import(issues);
+    study.ok(&["run"]);
+    study
+}
+
+const PROTOCOL: &str = r#"
+format = 1
+title = "Slowness"
+cluster.embedding = "lexical"
+vocabulary.resource = [{ term = "slow" }]
+filter.criteria = [{ name = "speed", rules = [{ name = "says-slow", match = "slow" }] }]
+
+[[analysis.questions]]
+id = "RQ1"
+title = "State"
+text = "How many are closed?"
+translations.pt-BR = { title = "Estado", text = "Quantas estão fechadas?" }
+share.of = "state"
+"#;
+
+/// Eight issues, of which the first six are kept.
+fn issues() -> Vec<Value> {
+    let title = |number| if number <= 6 { "It is slow" } else { "A typo" };
+    (1..=8)
+        .map(|number| issue(number, title(number), "Some more words."))
+        .collect()
+}
+
+fn files(folder: &Path) -> BTreeMap<String, String> {
+    let mut found = BTreeMap::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        let name = path.file_name().unwrap().to_string_lossy();
+        if path.is_dir() {
+            found.extend(
+                files(&path)
+                    .into_iter()
+                    .map(|(inner, text)| (format!("{name}/{inner}"), text)),
+            );
+        } else {
+            found.insert(name.into_owned(), fs::read_to_string(&path).unwrap());
+        }
+    }
+    found
+}
+
+#[test]
+fn a_page_a_table_and_a_macro_give_the_same_number() {
+    let study = study_of(&issues());
+    assert_contains(
+        &study.read("site/funnel.html"),
+        "The filter keeps 6 of 8 issues, or 75.0%",
+    );
+    assert_contains(
+        &study.read("site/report-pt.html"),
+        "75,0% das issues são mantidas",
+    );
+    assert_contains(
+        &study.read("site/report-pt.html"),
+        "Quantas estão fechadas?",
+    );
+    assert_contains(
+        &study.read("site/tables/issue-funnel.csv"),
+        "Dropped: not-speed,2,6,rule-labelled",
+    );
+    assert_contains(&study.read("site/tables/issue-funnel.tex"), "Kept & 6 &");
+    assert_contains(
+        &study.read("site/figures/issue-funnel.svg"),
+        "Rule-labelled.",
+    );
+    let macros = study.read("site/macros.tex");
+    assert_contains(&macros, "\\newcommand{\\sgRuleShareKept}{75.0\\%}");
+    assert_contains(&macros, "\\newcommand{\\sgRQOneRuleClosed}{100\\%}");
+}
+
+#[test]
+fn a_stage_that_has_not_run_shows_its_command() {
+    let study = TestStudy::new("blank");
+    study.ok(&["run"]);
+    for (page, command) in [
+        ("funnel", "stargazer mine"),
+        ("criteria", "stargazer audit"),
+        ("agreement", "stargazer sample"),
+    ] {
+        let page = study.read(&format!("site/{page}.html"));
+        assert_contains(&page, "class=\"pending\"");
+        assert_contains(&page, command);
+    }
+    assert_contains(
+        &study.read("site/dossier.html"),
+        "Agreement between people has not been measured",
+    );
+}
+
+#[test]
+fn import_order_changes_no_file() {
+    let (forward, backward) = (
+        study_of(&issues()),
+        study_of(&issues().into_iter().rev().collect::<Vec<_>>()),
+    );
+    assert_eq!(files(&forward.path("site")), files(&backward.path("site")));
+}
+
+#[test]
+fn the_site_holds_no_login_and_no_whole_body() {
+    let mut issues = issues();
+    let body = format!(
+        "Thanks @helpful-person, it is slow.{} The very end.",
+        " More words.".repeat(40)
+    );
+    issues[0] = issue(1, "Ask @helpful-person", &body);
+    issues[0]["user"] = json!({"login": "the-reporter"});
+    let study = study_of(&issues);
+    assert_contains(&study.read("site/data/issues-0.js"), "\"slow\"");
+    for (name, text) in files(&study.path("site")) {
+        for secret in ["helpful-person", "the-reporter", "The very end"] {
+            assert!(!text.contains(secret), "{name} holds {secret}");
+        }
+    }
+}
+
+#[test]
+fn people_appear_by_number_and_their_agreement_meets_the_checklist() {
+    let study = study_of(&issues());
+    study.ok(&["sample", "main", "--size", "6", "--seed", "1"]);
+    let checklist = || study.read("site/tables/checklist-agreement.csv");
+    study.ok(&["run"]);
+    assert_contains(&checklist(), "A statistic that suits it,Unmet");
+    let rows =
+        (1..=6).map(|number| format!("o/r#{number},{}\n", if number < 4 { "yes" } else { "no" }));
+    study.write(
+        "labels.csv",
+        format!("id,include\n{}", rows.collect::<String>()),
+    );
+    for rater in ["first-login", "second-login"] {
+        study.ok(&["labels", "import", "main", "labels.csv", "--as", rater]);
+    }
+    assert_eq!(study.state("report"), "stale");
+    study.ok(&["run"]);
+    assert_contains(
+        &study.read("site/agreement.html"),
+        "The raters agree well enough",
+    );
+    assert_contains(&checklist(), "A statistic that suits it,Met");
+    for (name, text) in files(&study.path("site")) {
+        assert!(!text.contains("-login"), "{name} names a rater");
+    }
+}
+
+#[test]
+fn the_site_is_stale_when_what_it_shows_changes() {
+    let study = study_of(&issues());
+    let changes: [&dyn Fn(); 5] = [
+        &|| study.edit_protocol("Slowness", "Speed"),
+        &|| study.write("codebook.md", "# Another codebook\n"),
+        &|| study.import(&[issue(9, "Also slow", "")]),
+        &|| drop(study.ok(&["repos", "add", "other/engine"])),
+        &|| fs::remove_dir_all(study.path("site")).unwrap(),
+    ];
+    for change in changes {
+        assert_eq!(study.state("report"), "done");
+        change();
+        assert_eq!(study.state("report"), "stale");
+        study.ok(&["run"]);
+    }
+}
+
+#[test]
+fn a_rebuild_drops_its_own_old_files_and_keeps_the_users() {
+    let study = study_of(&issues());
+    fs::create_dir_all(study.path("site/.git/refs")).unwrap();
+    let own = ["CNAME", "figures/drawn-by-hand.svg", ".git/refs/head"];
+    for name in own {
+        study.write(&format!("site/{name}"), name);
+    }
+    study.edit_protocol("id = \"RQ1\"", "id = \"RQ9\"");
+    study.ok(&["run"]);
+    assert!(
+        study.path("site/question-rq9.html").exists()
+            && !study.path("site/question-rq1.html").exists()
+    );
+    for name in own {
+        assert_eq!(study.read(&format!("site/{name}")), name);
+    }
+}
+
+#[test]
+fn a_users_file_of_a_needed_name_stops_the_build_and_nothing_changes() {
+    let study = study_of(&issues());
+    study.write("site/question-rq9.html", "mine");
+    let before = files(&study.path("site"));
+    study.edit_protocol("id = \"RQ1\"", "id = \"RQ9\"");
+    assert_contains(
+        &study.fails(&["run"]),
+        "question-rq9.html is not one of the files",
+    );
+    assert_eq!(files(&study.path("site")), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_site_that_is_a_link_stays_one() {
+    let study = study_of(&issues());
+    fs::rename(study.path("site"), study.path("pages")).unwrap();
+    std::os::unix::fs::symlink("pages", study.path("site")).unwrap();
+    study.edit_protocol("Slowness", "Speed");
+    study.ok(&["run"]);
+    assert!(study.path("site").is_symlink());
+    assert_contains(&study.read("pages/index.html"), "<h1>Speed</h1>");
+}
+
+#[test]
+fn a_fictional_study_says_so_in_every_file_for_readers() {
+    let study = study_of(&issues());
+    study.edit_protocol("format = 1", "format = 1\nfictional = true");
+    study.ok(&["run"]);
+    for (name, text) in files(&study.path("site")) {
+        let is_read = [".html", ".svg", ".csv", ".tex"]
+            .iter()
+            .any(|ending| name.ends_with(ending));
+        assert!(
+            !is_read || text.contains("Fictional data") || text.contains("Dados fictícios"),
+            "{name}"
+        );
+    }
+}

@@ -16,7 +16,7 @@ pub struct Bars {
     start: Option<usize>,
     reference: Option<(f64, String)>,
     reach: Option<f64>,
-points: Vec<Vec<f64>>,
+    points: Vec<Vec<f64>>,
     logarithmic: bool,
     most_rows: Option<usize>,
 }
@@ -87,9 +87,11 @@ impl Bars {
     }
 
     /// Scatters the single values of each row behind its estimate.
-pub fn among(self, points: Vec<Vec<f64>>) -> Self { Self { points, ..self } }
+    pub fn among(self, points: Vec<Vec<f64>>) -> Self {
+        Self { points, ..self }
+    }
 
-/// Extends the axis to `value`, such as the most that is possible.
+    /// Extends the axis to `value`, such as the most that is possible.
     pub fn reaching(self, value: f64) -> Self {
         Self {
             reach: Some(value),
@@ -134,7 +136,8 @@ pub fn among(self, points: Vec<Vec<f64>>) -> Self { Self { points, ..self } }
             let width = widest(0, Font::LABEL).max(notes).clamp(60.0, 250.0);
             (width, width + 20.0)
         };
-        let dots = self.logarithmic || !self.points.is_empty()
+        let dots = self.logarithmic
+            || !self.points.is_empty()
             || self.reference.is_some()
             || self
                 .marks(rows)
@@ -144,7 +147,8 @@ pub fn among(self, points: Vec<Vec<f64>>) -> Self { Self { points, ..self } }
             .flat_map(|mark| <[f64; 2]>::from(mark.ends()));
         let ends = ends
             .chain(self.reference.as_ref().map(|(value, _)| *value))
-            .chain(self.reach).chain(self.points.iter().take(rows.len()).flatten().copied());
+            .chain(self.reach)
+            .chain(self.points.iter().take(rows.len()).flatten().copied());
         let scale = if self.logarithmic {
             Scale::logarithmic(ends)
         } else if dots {
@@ -174,7 +178,11 @@ pub fn among(self, points: Vec<Vec<f64>>) -> Self { Self { points, ..self } }
             if x > 0.0 && x + width > canvas.width {
                 (x, y) = (0.0, y + MARK);
             }
-            if layout.dots { series.draw_dot((x + 5.0, y), canvas); } else { canvas.rect((x, y - 5.0), (10.0, 10.0), series.ink, series.opacity()); }
+            if layout.dots {
+                series.draw_dot((x + 5.0, y), canvas);
+            } else {
+                canvas.rect((x, y - 5.0), (10.0, 10.0), series.ink, series.opacity());
+            }
             canvas.text((x + 15.0, y), &name, font);
             x += width + 18.0;
         }
@@ -184,14 +192,28 @@ pub fn among(self, points: Vec<Vec<f64>>) -> Self { Self { points, ..self } }
     fn draw_row(
         &self,
         table: &Table,
-        number: usize, top: f64, layout: &Layout, canvas: &mut Canvas) -> f64 { let (language, row) = (canvas.language, &table.rows[number]);
+        number: usize,
+        top: f64,
+        layout: &Layout,
+        canvas: &mut Canvas,
+    ) -> f64 {
+        let (language, row) = (canvas.language, &table.rows[number]);
         let label = row[0].plain(language);
         let note = self.note.map(|column| row[column].plain(language));
+        let mut note = note.unwrap_or_default();
+        let after_label = Font::LABEL.measure(&label) + 10.0;
+        if canvas.is_narrow()
+            && !note.is_empty()
+            && after_label + Font::SMALL.measure(&note) < canvas.width
+        {
+            canvas.text(
+                (after_label, top + 4.5 + LINE / 2.0),
+                &std::mem::take(&mut note),
+                Font::SMALL,
+            );
+        }
         let mut lines = Vec::new();
-        for (text, font) in [
-            (&label, Font::LABEL),
-            (&note.unwrap_or_default(), Font::SMALL),
-        ] {
+        for (text, font) in [(&label, Font::LABEL), (&note, Font::SMALL)] {
             let wrapped = font.wrap(text, layout.label_width).into_iter().take(4);
             lines.extend(wrapped.map(|line| (line, font)));
         }
@@ -279,7 +301,8 @@ impl Chart for Bars {
             y += LINE;
         }
         let mut heading = String::new();
-        for (number, row) in rows.iter().enumerate() { let group = self.group.map(|column| row[column].plain(language));
+        for (number, row) in rows.iter().enumerate() {
+            let group = self.group.map(|column| row[column].plain(language));
             if let Some(group) = group.filter(|group| *group != heading) {
                 y += if heading.is_empty() { 0.0 } else { 10.0 };
                 let font = Font::LABEL.bold();
@@ -342,7 +365,9 @@ impl Layout {
 }
 
 impl Series {
-fn opacity(&self) -> f64 { if self.hollow { 0.4 } else { 0.9 } }
+    fn opacity(&self) -> f64 {
+        if self.hollow { 0.4 } else { 0.9 }
+    }
 
     fn draw_mark(
         &self,
@@ -362,7 +387,6 @@ fn opacity(&self) -> f64 { if self.hollow { 0.4 } else { 0.9 } }
                 Font::LABEL.anchored(Anchor::End),
             );
         } else {
-            
             layout.draw_bar(
                 (0.0, quantity.value),
                 written,

@@ -207,7 +207,9 @@ impl Canvas {
     /// Faint dots along `y`, spread a little up and down so that equal values stay apart.
     pub fn scatter(&mut self, xs: impl Iterator<Item = f64>, y: f64, ink: Ink) {
         let offsets = [0.0, 5.0, -5.0, 2.5, -2.5, 7.5, -7.5].into_iter().cycle();
-        let dots = xs.zip(offsets).map(|(x, offset)| format!("M{x:.0} {:.1}h0", y + offset));
+        let dots = xs
+            .zip(offsets)
+            .map(|(x, offset)| format!("M{x:.0} {:.1}h0", y + offset));
         let dots: String = dots.collect();
         if !dots.is_empty() {
             self.body += &format!(

@@ -63,7 +63,8 @@ impl Chart for Heat {
         canvas.width = canvas.width.max((left + cell * count + right).floor());
 
         // Where there is room, a share has its interval beneath it.
-        let has_intervals = cell >= 48.0 && quantities().any(|q| q.unit == Unit::Share && q.interval.is_some());
+        let has_intervals =
+            cell >= 48.0 && quantities().any(|q| q.unit == Unit::Share && q.interval.is_some());
         let row_height = if has_intervals { ROW + 12.0 } else { ROW };
         let middle = |column: usize| left + cell * (column as f64 + 0.5);
         for (column, head) in heads.iter().enumerate() {
@@ -86,13 +87,22 @@ impl Chart for Heat {
                 font.anchored(Anchor::End),
             );
             for (column, content) in row[1..].iter().enumerate() {
-                let corner = (middle(column) - cell / 2.0 + 0.75, y - row_height / 2.0 + 0.75);
+                let corner = (
+                    middle(column) - cell / 2.0 + 0.75,
+                    y - row_height / 2.0 + 0.75,
+                );
                 let size = (cell - 1.5, row_height - 1.5);
-                let Some(quantity) = content.quantity().filter(|q| q.value > 0.0 || q.unit == Unit::Share) else {
+                let Some(quantity) = content
+                    .quantity()
+                    .filter(|q| q.value > 0.0 || q.unit == Unit::Share)
+                else {
                     canvas.rect(corner, size, Ink::Grid, 0.3);
                     continue;
                 };
-                let depth = match quantity.unit { Unit::Share => quantity.value, _ => (quantity.value / largest).sqrt() };
+                let depth = match quantity.unit {
+                    Unit::Share => quantity.value,
+                    _ => (quantity.value / largest).sqrt(),
+                };
                 // No cell gets a middle shade, on which neither dark nor light digits can be read.
                 let (opacity, ink) = match depth {
                     ..0.7 => (0.05 + 0.78 * depth, Ink::Text),
@@ -106,9 +116,23 @@ impl Chart for Heat {
                     let Some((low, high)) = quantity.interval.filter(|_| has_intervals) else {
                         return canvas.text((middle(column), y), &short(quantity), digits);
                     };
-                    canvas.text((middle(column), y - 6.5), &short(quantity), Font { size: 12.5, ..digits.bold() });
+                    canvas.text(
+                        (middle(column), y - 6.5),
+                        &short(quantity),
+                        Font {
+                            size: 12.5,
+                            ..digits.bold()
+                        },
+                    );
                     let interval = format!("{:.0}–{:.0}", 100.0 * low, 100.0 * high);
-                    canvas.text((middle(column), y + 8.0), &interval, Font { size: 10.0, ..digits });
+                    canvas.text(
+                        (middle(column), y + 8.0),
+                        &interval,
+                        Font {
+                            size: 10.0,
+                            ..digits
+                        },
+                    );
                 });
             }
         }

@@ -54,10 +54,16 @@ impl Chart for Panels {
                     );
                 }
             }
-            let label_width = periods.first().map_or(0.0, |period| Font::SMALL.measure(period));
-            let stride = ((label_width + 22.0) * periods.len() as f64 / width).ceil().max(1.0);
+            let label_width = periods
+                .first()
+                .map_or(0.0, |period| Font::SMALL.measure(period));
+            let stride = ((label_width + 22.0) * periods.len() as f64 / width)
+                .ceil()
+                .max(1.0);
             for (row, period) in periods.iter().enumerate().step_by(stride as usize) {
-                let start = (x(row) - label_width / 2.0).max(left - 8.0).min(left + width - label_width);
+                let start = (x(row) - label_width / 2.0)
+                    .max(left - 8.0)
+                    .min(left + width - label_width);
                 canvas.line(&[(x(row), bottom), (x(row), bottom + 4.0)], Ink::Muted, 1.0);
                 canvas.text((start, bottom + 13.0), period, Font::SMALL);
             }

@@ -35,7 +35,7 @@ pub struct Index {
     days: Vec<i64>,
     fields: IndexMap<String, Postings>,
     /// The fields that only links name.
-linked: [Postings; LINKED_FIELDS.len()],
+    linked: [Postings; LINKED_FIELDS.len()],
 }
 
 struct Repository {
@@ -95,7 +95,13 @@ impl Index {
                 post(rules, &rule_value(name, &evidence.rule));
             }
         }
-        post(inverse, &criteria.values().all(|verdict| !verdict.excluded).to_string());
+        post(
+            inverse,
+            &criteria
+                .values()
+                .all(|verdict| !verdict.excluded)
+                .to_string(),
+        );
     }
 
     /// The values of a field that some issue has, in alphabetical order.
@@ -143,10 +149,8 @@ impl Index {
     }
 
     /// Writes the index and one file per field, with the fields that pages have tagged issues with.
-    pub(in crate::report) fn write(
-        &self,
-        record: &Record, site: &mut Site) -> Result<()> {
-let (protocol, reasons) = (record.protocol, &record.reasons);
+    pub(in crate::report) fn write(&self, record: &Record, site: &mut Site) -> Result<()> {
+        let (protocol, reasons) = (record.protocol, &record.reasons);
         let tags = std::mem::take(&mut site.tags)
             .into_iter()
             .map(|(field, values)| {
@@ -175,7 +179,10 @@ let (protocol, reasons) = (record.protocol, &record.reasons);
             };
             (name.as_str(), kind, postings)
         });
-        let linked = LINKED_FIELDS.into_iter().zip(&self.linked).map(|(name, postings)| (name, "hidden", postings));
+        let linked = LINKED_FIELDS
+            .into_iter()
+            .zip(&self.linked)
+            .map(|(name, postings)| (name, "hidden", postings));
         let tagged = tags.iter().map(|(name, postings)| {
             (
                 name.as_str(),
@@ -232,7 +239,9 @@ let (protocol, reasons) = (record.protocol, &record.reasons);
 }
 
 /// The value of the field `rule` for the issues on which a criterion's rule fires.
-pub fn rule_value(criterion: &str, rule: &str) -> String { format!("{criterion}: {rule}") }
+pub fn rule_value(criterion: &str, rule: &str) -> String {
+    format!("{criterion}: {rule}")
+}
 
 /// Ascending numbers as the differences between them, which are short to write.
 fn steps(numbers: &[u32]) -> Vec<u32> {

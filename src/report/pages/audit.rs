@@ -83,7 +83,8 @@ pub fn add(page: &mut Page, record: &Record, audit: &Audit, site: &mut Site) {
     page.show(inverse(record, audit, lead));
     page.show(rules(lead));
     let facts = lead.facts.iter().map(|fact| {
-        cells![capitalised(&record.name(&fact.field, English)),
+        cells![
+            capitalised(&record.name(&fact.field, English)),
             fact.agreement.compared,
             Cell::share(fact.agreement.share),
             fact.both,
@@ -263,7 +264,9 @@ fn inverse(record: &Record, audit: &Audit, found: &Findings) -> Exhibit {
         record
             .index
             .cell(&Selection::all().with("grid_hit", "true")),
-        record.index.cell(&Selection::all().with(INVERSE_FILTER, "true")),
+        record
+            .index
+            .cell(&Selection::all().with(INVERSE_FILTER, "true")),
     ];
     let rows = ways(found, English)
         .into_iter()
@@ -272,9 +275,8 @@ fn inverse(record: &Record, audit: &Audit, found: &Findings) -> Exhibit {
             cells![
                 name,
                 size,
-                way.lost.map(|lost| Cell::of(Unit::Count, lost.value,
-                    Some((lost.low, lost.high))
-                ))
+                way.lost
+                    .map(|lost| Cell::of(Unit::Count, lost.value, Some((lost.low, lost.high))))
             ]
         });
     let title = format!(

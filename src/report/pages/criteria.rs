@@ -66,16 +66,25 @@ pub fn summary(record: &Record, language: Language) -> Exhibit {
 fn rules(record: &Record, criterion: &Criterion) -> Exhibit {
     let rows = criterion.rules.iter().map(|rule| {
         let fired = Selection::all().with("rule", &rule_value(&criterion.name, &rule.name));
-let fired = record.funnel.as_ref().map(|_| record.index.cell(&fired));
-cells![Text::code(&rule.name),
+        let fired = record.funnel.as_ref().map(|_| record.index.cell(&fired));
+        cells![
+            Text::code(&rule.name),
             &rule.description,
             rule.weight,
             rule.title_weight,
-            rule.reason.as_ref(), fired
+            rule.reason.as_ref(),
+            fired
         ]
     });
     let table = Table::new(
-        ["Rule", "Fires on", "Weight", "In the title", "Drop reason", "Issues"],
+        [
+            "Rule",
+            "Fires on",
+            "Weight",
+            "In the title",
+            "Drop reason",
+            "Issues",
+        ],
         rows,
     )
     .without_empty_columns();

@@ -197,7 +197,10 @@ fn kept_by(record: &Record, funnel: &Funnel, field: &str, description: &str) -> 
         [(_, first), (_, second), ..] if first == second => {
             format!("{name}: no single value leads")
         }
-        [(value, count), ..] => format!("{name}: {value} leads, with {} of the kept issues", English.fraction(*count, funnel.kept)),
+        [(value, count), ..] => format!(
+            "{name}: {value} leads, with {} of the kept issues",
+            English.fraction(*count, funnel.kept)
+        ),
     };
     let table = Table::new([&name, "Kept issues", "Share"], rows);
     let note = Text::join(

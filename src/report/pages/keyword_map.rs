@@ -68,8 +68,12 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         ([first, _, ..], Some(all)) => {
             let value =
                 |row: &[Cell]| English.percent(row[4].quantity().map_or(0.0, |share| share.value));
-            let title = format!("No term is more precise than “{}”, at {}", first[0].plain(English), value(first));
-let dots = Bars::of(4, Ink::Rule).against(
+            let title = format!(
+                "No term is more precise than “{}”, at {}",
+                first[0].plain(English),
+                value(first)
+            );
+            let dots = Bars::of(4, Ink::Rule).against(
                 all.value,
                 format!("All queries: {}", English.percent(all.value)),
             );

@@ -287,11 +287,24 @@ fn tag(record: &Record, held: &RoundRecord, site: &mut Site) {
         site.tag("round", name, key.clone());
         if let Some(included) = decision.included.filter(|_| decision.state.is_final()) {
             let verdict = if included { "included" } else { "excluded" };
-            site.tag(&format!("decided by {who}"), &format!("{verdict} in {name}"), key.clone());
-            let choices = held.round.schema.fields().iter().filter(|field| field.kind == FieldKind::Choice);
+            site.tag(
+                &format!("decided by {who}"),
+                &format!("{verdict} in {name}"),
+                key.clone(),
+            );
+            let choices = held
+                .round
+                .schema
+                .fields()
+                .iter()
+                .filter(|field| field.kind == FieldKind::Choice);
             for field in choices {
                 if let Some(value) = decision.values.get(&field.name) {
-                    site.tag(&format!("{} by {who}", field.title()), &value.to_string(), key.clone());
+                    site.tag(
+                        &format!("{} by {who}", field.title()),
+                        &value.to_string(),
+                        key.clone(),
+                    );
                 }
             }
         }

@@ -30,7 +30,8 @@ impl Writer<'_> {
             let by_evidence = metrics.sorted_by_key(|panels| {
                 (
                     !panels.iter().any(differs),
-                    !panels.iter().any(|p| p.test.is_some()), std::cmp::Reverse(panels.iter().map(|p| p.n.n).sum::<usize>()),
+                    !panels.iter().any(|p| p.test.is_some()),
+                    std::cmp::Reverse(panels.iter().map(|p| p.n.n).sum::<usize>()),
                 )
             });
             exhibits.extend(
@@ -59,14 +60,16 @@ impl Writer<'_> {
             _ => Strength::TooFew,
         };
         let headline = match differing.as_slice() {
-            [] if tests == 0 => (too_few,
+            [] if tests == 0 => (
+                too_few,
                 say!(
                     language,
                     "Too few measurements to compare by {by} {scope}",
                     "Poucas medições para comparar por {by}, {scope}"
                 ),
             ),
-            [] => (same,
+            [] => (
+                same,
                 say!(
                     language,
                     "No measurement clearly differs by {by} {scope}",
@@ -85,7 +88,8 @@ impl Writer<'_> {
                 } else {
                     String::new()
                 };
-                (different,
+                (
+                    different,
                     say!(
                         language,
                         "{metric} differs by {by} {scope}{count}",
@@ -197,5 +201,4 @@ impl Writer<'_> {
         });
         tables.collect()
     }
-
-    }
+}

@@ -15,7 +15,12 @@ use crate::{cells, say};
 const CHARTED_GROUPS: usize = 20;
 
 impl Writer<'_> {
-    pub(super) fn grouped_shares(&mut self, finding: &Finding, shares: &Shares, first: &Finding) -> Breakdown {
+    pub(super) fn grouped_shares(
+        &mut self,
+        finding: &Finding,
+        shares: &Shares,
+        first: &Finding,
+    ) -> Breakdown {
         let language = self.language;
         let field = shares.by.as_deref().unwrap_or_default();
         let (of, by) = (self.name(&shares.of), self.name(field));
@@ -30,11 +35,19 @@ impl Writer<'_> {
             let n = self.count(finding, &group.n, name(group));
             let mut marks = vec![Cell::Empty; charted.len()];
             for row in &group.rows {
-                let (count, share) = self.share(finding, row, &format!("{}, {}", name(group), row.value));
+                let (count, share) =
+                    self.share(finding, row, &format!("{}, {}", name(group), row.value));
                 if let Some(column) = charted.iter().position(|value| *value == row.value) {
                     marks[column] = share.clone();
                 }
-                rows.push(cells![name(group), &row.value, count, n.clone(), share, Cell::share(row.powered)]);
+                rows.push(cells![
+                    name(group),
+                    &row.value,
+                    count,
+                    n.clone(),
+                    share,
+                    Cell::share(row.powered)
+                ]);
             }
             if marks.iter().any(|mark| mark.quantity().is_some()) {
                 pivot.push((group, marks));
@@ -42,56 +55,135 @@ impl Writer<'_> {
         }
         let (by_column, of_column) = (self.column(field), self.column(&shares.of));
         let share = language.pick("Share (95% CI)", "Proporção (IC 95%)");
-        let columns = [&*by_column, &of_column, "Issues", "n", share, self.powered_column()];
+        let columns = [
+            &*by_column,
+            &of_column,
+            "Issues",
+            "n",
+            share,
+            self.powered_column(),
+        ];
         let headline = self.widest_contrast(shares, field);
-        let exhibit = Exhibit::new(&finding.name, &headline.1, Table::new(columns, rows).without_empty_columns());
+        let exhibit = Exhibit::new(
+            &finding.name,
+            &headline.1,
+            Table::new(columns, rows).without_empty_columns(),
+        );
 
         let least = self.record.protocol.analysis.min_cases;
-        let mut shown = say!(language,
+        let mut shown = say!(
+            language,
             "Share of each {of}, by {by}, with 95% intervals. A group needs {least} issues.",
-            "Proporção de cada valor de {of}, por {by}, com intervalos de 95%. Um grupo precisa de {least} issues.");
+            "Proporção de cada valor de {of}, por {by}, com intervalos de 95%. Um grupo precisa de {least} issues."
+        );
         let columns = [&*by_column].into_iter().chain(charted);
         let exhibit = if pivot.is_empty() {
             exhibit.folded(self.labels(finding.labels))
         } else if matches!(field, "quarter" | "year") && pivot.len() > 2 {
-            let periods = pivot.into_iter().map(|(group, marks)| (name(group).to_owned(), marks));
+            let periods = pivot
+                .into_iter()
+                .map(|(group, marks)| (name(group).to_owned(), marks));
             let periods = every_period(periods.sorted_by(|a, b| a.0.cmp(&b.0)));
-            exhibit.chart(Of(Table::new(columns, periods), Panels(finding.labels.into())))
+            exhibit.chart(Of(
+                Table::new(columns, periods),
+                Panels(finding.labels.into()),
+            ))
         } else {
             if pivot.len() > CHARTED_GROUPS {
-                shown += &say!(language, " The {CHARTED_GROUPS} largest are drawn.", " Aparecem os {CHARTED_GROUPS} maiores.");
+                shown += &say!(
+                    language,
+                    " The {CHARTED_GROUPS} largest are drawn.",
+                    " Aparecem os {CHARTED_GROUPS} maiores."
+                );
             }
             pivot.sort_by_key(|(group, _)| std::cmp::Reverse(group.n.n));
-            let rows = pivot.into_iter().take(CHARTED_GROUPS).map(|(group, marks)| {
-                let label = format!("{} ({})", name(group), language.count(group.n.n));
-                [cells![label], marks].concat()
-            });
+            let rows = pivot
+                .into_iter()
+                .take(CHARTED_GROUPS)
+                .map(|(group, marks)| {
+                    let label = format!("{} ({})", name(group), language.count(group.n.n));
+                    [cells![label], marks].concat()
+                });
             exhibit.chart(Of(Table::new(columns, rows), Heat(finding.labels.into())))
         };
-        let exhibit = shares.powered_by.into_iter().fold(self.exhibit(finding, exhibit, &shown), Exhibit::basis);
-        Breakdown::new(say!(language, "By {by}", "Por {by}"), headline, finding, vec![exhibit])
+        let exhibit = shares
+            .powered_by
+            .into_iter()
+            .fold(self.exhibit(finding, exhibit, &shown), Exhibit::basis);
+        Breakdown::new(
+            say!(language, "By {by}", "Por {by}"),
+            headline,
+            finding,
+            vec![exhibit],
+        )
     }
 
     /// The value whose intervals lie furthest apart in two groups, if any two do not overlap.
     fn widest_contrast(&self, shares: &Shares, field: &str) -> (Strength, String) {
         let (language, by) = (self.language, self.name(field));
-        let doubtful = self.record.protocol.analysis.without.as_ref().filter(|without| without.field == field);
-        let groups = shares.groups.iter().filter(|group| doubtful.is_none_or(|without| without.value != name(group)));
+        // A group that stands for "not stated" makes a poor headline.
+        let unstated = self
+            .record
+            .protocol
+            .filter
+            .classifier(field)
+            .map(|classifier| &classifier.default);
+        let doubtful = self
+            .record
+            .protocol
+            .analysis
+            .without
+            .as_ref()
+            .filter(|without| without.field == field || Some(&without.value) == unstated);
+        let groups = shares
+            .groups
+            .iter()
+            .filter(|group| doubtful.is_none_or(|without| without.value != name(group)));
         let contrasts = values(shares).enumerate().filter_map(|(index, value)| {
-            let estimates = groups.clone().filter_map(|group| Some((name(group), group.rows.get(index)?.share?))).collect_vec();
-            let lowest = *estimates.iter().min_by(|a, b| a.1.high.total_cmp(&b.1.high))?;
-            let highest = *estimates.iter().max_by(|a, b| a.1.low.total_cmp(&b.1.low))?;
+            let estimates = groups
+                .clone()
+                .filter_map(|group| Some((name(group), group.rows.get(index)?.share?)))
+                .collect_vec();
+            let lowest = *estimates
+                .iter()
+                .min_by(|a, b| a.1.high.total_cmp(&b.1.high))?;
+            let highest = *estimates
+                .iter()
+                .max_by(|a, b| a.1.low.total_cmp(&b.1.low))?;
             (estimates.len() > 1).then_some((highest.1.low - lowest.1.high, value, lowest, highest))
         });
         match contrasts.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((gap, value, (few, low), (many, high))) if gap > 0.0 => {
-                let (value, low, high) = (capitalised(value), language.percent(low.value), language.percent(high.value));
-                (Strength::PooledDifference, say!(language,
-                    "{value} makes up {high} of the issues for {many}, against {low} for {few}",
-                    "{value} responde por {high} das issues em {many}, contra {low} em {few}"))
+                let (value, low, high) = (
+                    capitalised(value),
+                    language.percent(low.value),
+                    language.percent(high.value),
+                );
+                (
+                    Strength::PooledDifference,
+                    say!(
+                        language,
+                        "{value} makes up {high} of the issues for {many}, against {low} for {few}",
+                        "{value} responde por {high} das issues em {many}, contra {low} em {few}"
+                    ),
+                )
             }
-            Some(_) => (Strength::NoPooledDifference, say!(language, "No share differs clearly by {by}", "Nenhuma proporção difere claramente por {by}")),
-            None => (Strength::TooFew, say!(language, "Too few issues to compare shares by {by}", "Poucas issues para comparar proporções por {by}")),
+            Some(_) => (
+                Strength::NoPooledDifference,
+                say!(
+                    language,
+                    "No share differs clearly by {by}",
+                    "Nenhuma proporção difere claramente por {by}"
+                ),
+            ),
+            None => (
+                Strength::TooFew,
+                say!(
+                    language,
+                    "Too few issues to compare shares by {by}",
+                    "Poucas issues para comparar proporções por {by}"
+                ),
+            ),
         }
     }
 }

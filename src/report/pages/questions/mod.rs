@@ -52,7 +52,12 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
         return page;
     };
     let language = Language::English;
-    let mut writer = Writer { record, site, language, question };
+    let mut writer = Writer {
+        record,
+        site,
+        language,
+        question,
+    };
     writer.offer_numbers(answer);
     for (index, breakdown) in writer.breakdowns(answer).into_iter().enumerate() {
         if index == 0 {
@@ -60,7 +65,11 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
             page.lede = text![&question.text, " ", breakdown.labels];
         } else {
             page.heading(&breakdown.heading);
-            if breakdown.exhibits.first().is_none_or(|first| first.is_folded()) {
+            if breakdown
+                .exhibits
+                .first()
+                .is_none_or(|first| first.is_folded())
+            {
                 page.paragraph(format!("{}.", breakdown.headline));
             }
         }
@@ -79,10 +88,23 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
     page
 }
 
-pub fn summary(record: &Record, question: &Question, site: &mut Site, language: Language) -> Option<Summary> {
-    let mut writer = Writer { record, site, language, question };
+pub fn summary(
+    record: &Record,
+    question: &Question,
+    site: &mut Site,
+    language: Language,
+) -> Option<Summary> {
+    let mut writer = Writer {
+        record,
+        site,
+        language,
+        question,
+    };
     let mut breakdowns = writer.breakdowns(record.answer(question)?).into_iter();
-    Some(Summary { lead: breakdowns.next()?, others: breakdowns.map(|other| sentence(&other)).collect() })
+    Some(Summary {
+        lead: breakdowns.next()?,
+        others: breakdowns.map(|other| sentence(&other)).collect(),
+    })
 }
 
 impl Summary {
@@ -109,7 +131,14 @@ impl Summary {
 
 fn sentence(breakdown: &Breakdown) -> Text {
     let caveat = breakdown.caveat.clone().unwrap_or_default();
-    Text::join([format!("{}.", breakdown.headline).into(), caveat.into(), breakdown.labels.into()], " ")
+    Text::join(
+        [
+            format!("{}.", breakdown.headline).into(),
+            caveat.into(),
+            breakdown.labels.into(),
+        ],
+        " ",
+    )
 }
 
 /// Selects the issues of `count`, which the explorer calls `label` if it must list them.

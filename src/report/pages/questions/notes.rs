@@ -54,4 +54,3 @@ fn portuguese(note: &Note) -> String {
         }
     }
 }
-

@@ -10,7 +10,7 @@ use crate::report::text::capitalised;
 use crate::{cells, say};
 
 impl Writer<'_> {
-pub(super) fn pairs(&mut self, finding: &Finding, pairs: &Pairs) -> Breakdown {
+    pub(super) fn pairs(&mut self, finding: &Finding, pairs: &Pairs) -> Breakdown {
         let language = self.language;
         let (by, on) = (
             self.name(&pairs.by),
@@ -24,7 +24,7 @@ pub(super) fn pairs(&mut self, finding: &Finding, pairs: &Pairs) -> Breakdown {
             );
             let (n, median) = self.median(finding, &row.ratios, &format!("{}, {name}", row.metric));
             if row.ratios.median.is_some() {
-points.push(row.ratios.points.clone());
+                points.push(row.ratios.points.clone());
                 charted.push(cells![
                     &name,
                     &metric,
@@ -47,22 +47,29 @@ points.push(row.ratios.points.clone());
         let headline = match clear.min_by_key(|(row, _)| std::cmp::Reverse(row.ratios.n.n)) {
             Some((row, ratio)) => {
                 let (metric, ratio) = (self.name(&row.metric), language.number(ratio.value));
-                let (group, against) = (&row.ratios.group, &row.against);
-                (Strength::Direct, say!(
+                let (mut group, against) = (row.ratios.group.clone(), &row.against);
+                if self.record.protocol.analysis.bands.contains_key(&pairs.by) {
+                    group += &format!(" {by}");
+                }
+                (
+                    Strength::Direct,
+                    say!(
                         language,
                         "Side by side, {group} has {ratio} times the {metric} of {against}",
                         "Lado a lado, {metric} de {group} é {ratio} vezes o valor de {against}"
                     ),
                 )
             }
-            None if charted.is_empty() => (Strength::TooFew,
+            None if charted.is_empty() => (
+                Strength::TooFew,
                 say!(
                     language,
                     "Too few issues compare two values of {by} side by side",
                     "Poucas issues comparam dois valores de {by} lado a lado"
                 ),
             ),
-            None => (Strength::NoDifference,
+            None => (
+                Strength::NoDifference,
                 say!(
                     language,
                     "Side by side, no two values of {by} clearly differ",
@@ -71,10 +78,14 @@ points.push(row.ratios.points.clone());
             ),
         };
         let mut exhibit = Exhibit::new(&finding.name, &headline.1, table);
-        if charted.is_empty() { exhibit = exhibit.folded(language.pick("The pairs that there are", "Os pares existentes")); } else {
+        if charted.is_empty() {
+            exhibit =
+                exhibit.folded(language.pick("The pairs that there are", "Os pares existentes"));
+        } else {
             let dots = Bars::of(3, finding.labels)
                 .grouped_by(1)
-                .noted(2).among(points)
+                .noted(2)
+                .among(points)
                 .logarithmic()
                 .first(CHARTED_ROWS);
             let dots = dots.against(1.0, language.pick("No difference", "Sem diferença"));
@@ -85,7 +96,11 @@ points.push(row.ratios.points.clone());
             "Median ratio between two values of {by} that one issue measures with the same {on}, with 95% bootstrap intervals that are not corrected for their number. A small dot is one issue.",
             "Razão mediana entre dois valores de {by} que uma issue mede sem mudar {on}, com intervalos bootstrap de 95%, sem correção para comparações múltiplas. Cada ponto pequeno é uma issue."
         );
-        let heading = say!(language, "By {by}, paired within an issue", "Por {by}, em pares dentro de uma issue");
+        let heading = say!(
+            language,
+            "By {by}, paired within an issue",
+            "Por {by}, em pares dentro de uma issue"
+        );
         let exhibits = vec![self.exhibit(finding, exhibit, &shown)];
         Breakdown::new(heading, headline, finding, exhibits)
     }

@@ -130,12 +130,17 @@ impl Writer<'_> {
                 ]
             }
             // Bars of one or two issues would rank noise.
-            _ if rates.rows.first().is_none_or(|top| top.kept.n < self.record.protocol.analysis.min_cases) => {
+            _ if rates
+                .rows
+                .first()
+                .is_none_or(|top| top.kept.n < self.record.protocol.analysis.min_cases) =>
+            {
                 let summary = say!(language, "Kept issues by {by}", "Issues mantidas por {by}");
                 let table = Exhibit::new(&finding.name, most, table).folded(summary);
                 vec![self.exhibit(finding, table, &counts_shown)]
             }
-            _ => { let figure = Exhibit::new(&finding.name, most, table).chart(Of(counts, bars));
+            _ => {
+                let figure = Exhibit::new(&finding.name, most, table).chart(Of(counts, bars));
                 vec![self.exhibit(finding, figure, &counts_shown)]
             }
         };
@@ -165,33 +170,41 @@ impl Writer<'_> {
                     language.percent(rate.value),
                     language.percent(overall),
                 );
-                (Strength::Difference, say!(language, "{name} stands out, with a problem rate of {rate} against {all} overall",
+                (
+                    Strength::Difference,
+                    say!(
+                        language,
+                        "{name} stands out, with a problem rate of {rate} against {all} overall",
                         "{name} se destaca, com taxa de problemas de {rate}, contra {all} no geral"
                     ),
                 )
             }
-            None if tested => (Strength::NoDifference,
+            None if tested => (
+                Strength::NoDifference,
                 say!(
                     language,
                     "By {by}, no problem rate is clearly above the rest",
                     "Por {by}, nenhuma taxa de problemas supera claramente as demais"
                 ),
             ),
-            None if rates.rows.is_empty() => (Strength::TooFew,
+            None if rates.rows.is_empty() => (
+                Strength::TooFew,
                 say!(
                     language,
                     "No kept issue names a {by}",
                     "Nenhuma issue mantida cita {by}"
                 ),
             ),
-            None if rates.overall.fraction.is_none() => (Strength::SingleValues,
+            None if rates.overall.fraction.is_none() => (
+                Strength::SingleValues,
                 say!(
                     language,
                     "Issues found by search give counts by {by}, but no rates",
                     "Issues encontradas por busca dão contagens por {by}, mas não taxas"
                 ),
             ),
-            None => (Strength::TooFew,
+            None => (
+                Strength::TooFew,
                 say!(
                     language,
                     "Too few issues share a {by} to compare rates",

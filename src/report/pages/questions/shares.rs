@@ -14,7 +14,6 @@ use crate::{cells, say, text};
 
 pub const CHARTED_VALUES: usize = 12;
 
-
 impl Writer<'_> {
     /// One figure over all issues and one without some, each with the kinds of label side by side.
     pub(super) fn overall_shares(&mut self, findings: &[Finding]) -> Breakdown {
@@ -33,8 +32,12 @@ impl Writer<'_> {
             }
         }
         // A human sample that is still too small leaves the headline to the rules.
-        let mut headlines = findings.iter().filter_map(|finding| Some((self.leader(finding)?, finding)));
-        let (headline, finding) = headlines.next().unwrap_or_else(|| (self.no_shares(), &findings[0]));
+        let mut headlines = findings
+            .iter()
+            .filter_map(|finding| Some((self.leader(finding)?, finding)));
+        let (headline, finding) = headlines
+            .next()
+            .unwrap_or_else(|| (self.no_shares(), &findings[0]));
         let heading = self.language.pick("Overall", "Geral").to_owned();
         Breakdown::new(heading, (Strength::Direct, headline), finding, exhibits)
     }

@@ -43,7 +43,7 @@ pub struct Breakdown {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Strength {
     TooFew,
-SingleValues,
+    SingleValues,
     NoPooledDifference,
     PooledDifference,
     NoDifference,
@@ -53,9 +53,23 @@ SingleValues,
 }
 
 impl Breakdown {
-    pub fn new(heading: String, (strength, headline): (Strength, String), finding: &Finding, exhibits: Vec<Exhibit>) -> Self {
-        let exhibits = exhibits.into_iter().filter(|exhibit| !exhibit.table.rows.is_empty());
-        Self { heading, headline, strength, labels: finding.labels, caveat: None, exhibits: exhibits.collect() }
+    pub fn new(
+        heading: String,
+        (strength, headline): (Strength, String),
+        finding: &Finding,
+        exhibits: Vec<Exhibit>,
+    ) -> Self {
+        let exhibits = exhibits
+            .into_iter()
+            .filter(|exhibit| !exhibit.table.rows.is_empty());
+        Self {
+            heading,
+            headline,
+            strength,
+            labels: finding.labels,
+            caveat: None,
+            exhibits: exhibits.collect(),
+        }
     }
 }
 
@@ -63,8 +77,13 @@ impl Writer<'_> {
     /// The breakdown that best speaks for the question, then the others in the protocol's order.
     pub fn breakdowns(&mut self, answer: &Answer) -> Vec<Breakdown> {
         let groups = answer.findings.chunk_by(|a, b| a.breakdown == b.breakdown);
-        let mut all = groups.map(|findings| self.breakdown(findings)).collect_vec();
-        if let Some(lead) = all.iter().position_min_by_key(|breakdown| std::cmp::Reverse(breakdown.strength)) {
+        let mut all = groups
+            .map(|findings| self.breakdown(findings))
+            .collect_vec();
+        if let Some(lead) = all
+            .iter()
+            .position_min_by_key(|breakdown| std::cmp::Reverse(breakdown.strength))
+        {
             all[..=lead].rotate_right(1);
         }
         all
@@ -82,11 +101,22 @@ impl Writer<'_> {
                 whole.exhibits.extend(part.exhibits);
                 continue;
             };
-            let is_found = matches!(whole.strength, Strength::PooledDifference | Strength::Difference | Strength::Direct);
+            let is_found = matches!(
+                whole.strength,
+                Strength::PooledDifference | Strength::Difference | Strength::Direct
+            );
             if is_found && part.labels == whole.labels && part.strength < whole.strength {
-                whole.caveat = Some(say!(self.language, "{without}, this can no longer be shown.", "{without}, isso deixa de ser demonstrável."));
+                whole.caveat = Some(say!(
+                    self.language,
+                    "{without}, this can no longer be shown.",
+                    "{without}, isso deixa de ser demonstrável."
+                ));
             }
-            folded.extend(part.exhibits.into_iter().map(|exhibit| exhibit.folded(&without)));
+            folded.extend(
+                part.exhibits
+                    .into_iter()
+                    .map(|exhibit| exhibit.folded(&without)),
+            );
         }
         whole.exhibits.extend(folded);
         whole
@@ -101,7 +131,6 @@ impl Writer<'_> {
             Figures::Pairs(pairs) => self.pairs(finding, pairs),
         }
     }
-
 
     /// Makes macros of each finding's n and of the overall shares and rates.
     pub fn offer_numbers(&mut self, answer: &Answer) {
@@ -185,7 +214,11 @@ impl Writer<'_> {
     /// Adds the finding's variant, its notes and whose labels it rests on.
     pub fn noted(&self, finding: &Finding, exhibit: Exhibit, shown: Text) -> Exhibit {
         let without = self.without(finding).map(|without| format!("{without}."));
-        let parts = [without.unwrap_or_default().into(), shown, notes(&finding.notes, self.language).into()];
+        let parts = [
+            without.unwrap_or_default().into(),
+            shown,
+            notes(&finding.notes, self.language).into(),
+        ];
         exhibit.note(Text::join(parts, " ")).basis(finding.labels)
     }
 
@@ -201,4 +234,3 @@ impl Writer<'_> {
 fn too_few(language: Language) -> &'static str {
     language.pick("too few", "poucos casos")
 }
-

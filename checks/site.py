@@ -1,0 +1,279 @@
+"""Opens every page of five studies' sites in Chromium, and compiles their LaTeX."""
+
+import csv
+import functools
+import json
+import re
+import subprocess
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+from xml.etree import ElementTree
+
+from playwright.sync_api import Browser, Page
+
+from common import ISSUE_FILES, SHARED, Study, browser, new_study, require, scratch
+
+WIDE, NARROW = 1280, 360
+
+HOSTILE = [
+    "<script>window.owned=1</script><img src=x onerror=window.owned=1>",
+    '"><svg onload=window.owned=1></title></text></a>&lt;',
+    r"\input{missing-file} \end{document} 100% $x^_ #1 & ~ {{ 7*7 }} }",
+    "[1in] *=HYPERLINK(1) ^^5cbye \u2028 \u202e 内存 🔥 \x07",
+    "=cmd|' /C calc'!A0",
+    "__proto__",
+    "W" * 250,
+]
+
+# What a page links to, and whatever sticks out of the window or of a chart.
+INSPECT = """() => {
+  for (const details of document.querySelectorAll("main details")) details.open = true;
+  const clipped = [...document.querySelectorAll(".chart svg text")].filter((text) => {
+    const [box, chart] = [text, text.ownerSVGElement].map((e) => e.getBoundingClientRect());
+    return box.width > 0 && (box.left < chart.left - 4 || box.right > chart.right + 4);
+  });
+  return {
+    links: [...document.querySelectorAll("a[href]")].map((a) => [a.getAttribute("href"), a.textContent]),
+    ids: [...document.querySelectorAll("[id]")].map((element) => element.id),
+    overflow: document.documentElement.scrollWidth - innerWidth,
+    clipped: clipped.map((text) => text.textContent),
+    owned: "owned" in window,
+    text: document.body.innerText,
+  };
+}"""
+
+# Follows each address in the explorer, and returns the count or the headline that it shows.
+FOLLOW = """async (fragments) => {
+  const explorer = document.getElementById("explorer");
+  const shown = [];
+  for (const fragment of fragments) {
+    history.replaceState(null, "", `#${fragment}`);
+    dispatchEvent(new Event("hashchange"));
+    await new Promise((done) => new MutationObserver((_, observer) => {
+      if (explorer.ariaBusy === "false") done(observer.disconnect());
+    }).observe(explorer, { attributes: true }));
+    shown.push(document.querySelector(fragment.startsWith("issue=") ? "#issue h2" : "#count").textContent);
+  }
+  return shown;
+}"""
+
+
+@contextmanager
+def watched(chromium: Browser, base: str, width: int = WIDE) -> Iterator[Page]:
+    """A tab that fails the check on a console error, or on a request that fails or leaves `base`."""
+    problems: list[str] = []
+    page = chromium.new_page(viewport={"width": width, "height": 900})
+    page.on("console", lambda message: problems.append(f"console: {message.text}"))
+    page.on("pageerror", lambda error: problems.append(f"error: {error}"))
+    page.on("requestfailed", lambda request: problems.append(f"failed: {request.url}"))
+    requests: list[str] = []
+    page.on("request", lambda request: requests.append(request.url))
+    yield page
+    page.close()
+    problems += [f"outside: {url}" for url in requests if not url.startswith((base, "data:"))]
+    require(not problems, f"{base}: {problems[:5]}")
+
+
+def open_explorer(page: Page, base: str, fragment: str = "") -> None:
+    page.goto(f"{base}/explorer.html#{fragment}")
+    page.wait_for_selector("#explorer[aria-busy=false]")
+
+
+def check_pages(chromium: Browser, site: Path, fictional: bool) -> dict[str, Any]:
+    """Opens each page wide and narrow, and returns what it holds."""
+    found: dict[str, Any] = {}
+    for width in (NARROW, WIDE):
+        with watched(chromium, site.as_uri(), width) as page:
+            for path in sorted(site.glob("*.html")):
+                page.goto(path.as_uri())
+                if path.name == "explorer.html":
+                    page.wait_for_selector("#explorer[aria-busy=false]")
+                seen = found[path.name] = page.evaluate(INSPECT)
+                where = f"{path.name} at {width} px"
+                require(not seen["owned"], f"{where} ran an issue's script")
+                require(seen["overflow"] <= 0, f"{where} is {seen['overflow']} px too wide")
+                require(not seen["clipped"], f"{where} clips {seen['clipped'][:3]}")
+                require(len(set(seen["ids"])) == len(seen["ids"]), f"{where} repeats an id")
+                marked = re.search("Fictional data|Dados fictícios", seen["text"])
+                require(bool(marked) == fictional, f"{where} is wrongly marked as to fiction")
+    return found
+
+
+def check_links(chromium: Browser, site: Path, pages: dict[str, Any]) -> int:
+    """Every link leads somewhere, and a count leads to just so many issues."""
+    promised: dict[str, set[str]] = {}
+    for name, seen in pages.items():
+        for href, text in seen["links"]:
+            url = urlsplit(href)
+            if url.scheme:
+                require(url.scheme in ("http", "https"), f"{name} links to {href}")
+                continue
+            target = unquote(url.path) or name
+            require((site / target).is_file(), f"{name} links to the missing {href}")
+            if target != "explorer.html":
+                require(not url.fragment or url.fragment in pages[target]["ids"], f"{name}: {href}")
+            elif url.path and url.fragment:
+                counts = promised.setdefault(url.fragment, set())
+                counts.update(re.findall(r"\A\d{1,3}(?:,\d{3})*\Z", text.replace(".", ",")))
+    with watched(chromium, site.as_uri()) as page:
+        open_explorer(page, site.as_uri())
+        answers = page.evaluate(FOLLOW, list(promised))
+    for (fragment, counts), shown in zip(promised.items(), answers, strict=True):
+        if fragment.startswith("issue="):
+            require("is not in the corpus" not in shown, shown)
+        else:
+            require(counts <= {shown}, f"#{fragment} lists {shown} issues, not {counts}")
+    return len(promised)
+
+
+def check_files(site: Path, fictional: bool) -> None:
+    for path in site.glob("figures/*.svg"):
+        tags = {element.tag.split("}")[1] for element in ElementTree.parse(path).iter()}
+        require(not tags & {"script", "image", "foreignObject", "a"}, f"{path.name} holds {tags}")
+    for path in site.glob("tables/*.csv"):
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.reader(file))
+        require(len(rows) > 1 and len(set(map(len, rows))) == 1, f"{path.name} is ragged")
+        require(not any(c.startswith("=") for row in rows for c in row), f"{path.name}: formula")
+    for path in [*site.glob("figures/*"), *site.glob("tables/*"), *site.glob("*.tex")]:
+        marked = re.search("Fictional|fictícios", path.read_text(encoding="utf-8"))
+        require(not fictional or marked, f"{path.name} does not say that it is fictional")
+
+
+def check_latex(site: Path) -> None:
+    """Sets every table and uses every macro."""
+    macros = re.findall(r"\\newcommand\{(\\\w+)\}", (site / "macros.tex").read_text("utf-8"))
+    proof = (site / "tables.tex").read_text("utf-8").removesuffix("\\end{document}\n")
+    with scratch() as folder:
+        (folder / "all.tex").write_text(proof + "\n\n".join([*macros, "\\end{document}"]), "utf-8")
+        options = ["-interaction=nonstopmode", "-halt-on-error", "-no-shell-escape"]
+        done = subprocess.run(
+            ["pdflatex", *options, f"-output-directory={folder}", folder / "all.tex"],
+            cwd=site,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+    require(done.returncode == 0, f"pdflatex failed:\n{done.stdout[-1500:]}")
+    require("Float too large" not in done.stdout, "a LaTeX table does not fit its page")
+
+
+def check_site(chromium: Browser, name: str, study: Study) -> dict[str, Any]:
+    study.run("run")
+    site, fictional = study.root / "site", name == "demo"
+    pages = check_pages(chromium, site, fictional)
+    followed = check_links(chromium, site, pages)
+    check_files(site, fictional)
+    check_latex(site)
+    figures, tables = (len(list(site.glob(p))) for p in ("figures/*.svg", "tables/*.tex"))
+    print(f"{name}: {len(pages)} pages, {figures} figures, {tables} tables, {followed} issue links")
+    return pages
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+def check_explorer(chromium: Browser, study: Study) -> None:
+    """A reader's way from a search to the evidence and back, in a subfolder of a web server."""
+    issues = study.export("issues", "--retained")
+    wanted = next(i for i in issues if i["cohort"] == "mobile" and "slow" in i["title"].lower())
+    handler = functools.partial(QuietHandler, directory=str(study.root))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        base = f"http://127.0.0.1:{server.server_port}/site"
+        with watched(chromium, base) as page:
+            open_explorer(page, base)
+            require(page.inner_text("#count") == f"{len(issues):,}", "it opens on other issues")
+            page.click("#facets a[href$='cohort=mobile']")
+            mobile = sum(issue["cohort"] == "mobile" for issue in issues)
+            page.wait_for_selector(f"#count:text-is('{mobile}')")
+            page.fill("#search", f"SLOW {wanted['repo']}#{wanted['number']}")
+            page.wait_for_selector("#count:text-is('1')")
+            page.click("#results a")
+            page.wait_for_selector("#issue mark")
+            source = page.get_attribute("#issue a[href^=http]", "href")
+            require(source == wanted["url"], f"the issue links to {source}")
+            page.go_back()
+            page.wait_for_selector("#results a")
+            require(page.input_value("#search").startswith("SLOW"), "going back lost the search")
+        server.shutdown()
+
+
+def check_hostile(chromium: Browser) -> None:
+    """Markup in titles, bodies, labels and the protocol reaches every kind of file as text."""
+    with new_study() as study:
+        issues = [
+            {
+                "html_url": f"https://github.com/o/r/issues/{number}",
+                "number": number,
+                "title": text,
+                "body": f"{text} Out of memory on my Pixel 8, at 0.{number} tokens/s {text}",
+                "labels": [{"name": text}],
+                "created_at": "2025-03-04T05:06:07Z",
+            }
+            for number, text in enumerate(HOSTILE * 6, start=1)
+        ]
+        (study.root / "issues.json").write_text(json.dumps(issues), "utf-8")
+        study.run("import", study.root / "issues.json")
+        use_lexical_embedding(study)
+        quoted = json.dumps(" ".join(HOSTILE[:3]))
+        study.edit_protocol('"What it costs to run LLMs on-device"', quoted)
+        study.extend_protocol(
+            f"[[analysis.questions]]\nid = {quoted}\ntitle = {quoted}\ntext = {quoted}\n"
+            'share.of = "labels"\nshare.by = ["repo"]\n'
+            f'[[references]]\nid = "x"\ncitation = {quoted}\nurl = "javascript:window.owned=1"'
+        )
+        with (study.root / "codebook.md").open("a", encoding="utf-8") as codebook:
+            codebook.write(f"\n{HOSTILE[0]}\n\n![x](http://127.0.0.1:9/x) [x](javascript:1)\n")
+        pages = check_site(chromium, "hostile", study)
+        require(HOSTILE[0] in pages["explorer.html"]["text"], "a title was not shown as written")
+        site = study.root / "site"
+        tables = "".join(path.read_text("utf-8") for path in site.glob("tables/*.tex"))
+        require(r"\textbackslash{}input\{missing-file\}" in tables, "no table holds the text")
+        with watched(chromium, site.as_uri()) as page:
+            open_explorer(page, site.as_uri())
+            shown = page.evaluate(FOLLOW, ["issue=o/r/1", "issue=o/r/2", "issue=o/r/3"])
+            require(shown == HOSTILE[:3], f"the explorer shows {shown}")
+            require(not page.evaluate("'owned' in window"), "an issue's script ran")
+
+
+def check_other_subject(chromium: Browser, name: str, files: list[Path]) -> None:
+    with new_study("blank") as study:
+        if files:
+            study.run("import", *files)
+            use_lexical_embedding(study)
+            study.extend_protocol('[[vocabulary.resource]]\nterm = "slow"')
+        pages = check_site(chromium, name, study)
+        for page, seen in pages.items():
+            subject = re.search(r"(?i)on-device|quantiz|\bLLMs?\b|hardware", seen["text"])
+            is_quoting = files and page in ("explorer.html", "clusters.html", "keyword-map.html")
+            require(not subject or is_quoting, f"{page} of a blank study speaks of {subject}")
+
+
+def use_lexical_embedding(study: Study) -> None:
+    study.edit_protocol('embedding = "onnx"', 'embedding = "lexical"')
+
+
+def main() -> None:
+    with browser() as chromium:
+        with new_study("demo") as study:
+            check_site(chromium, "demo", study)
+        with new_study(files=ISSUE_FILES) as study:
+            use_lexical_embedding(study)
+            check_site(chromium, "real", study)
+            check_explorer(chromium, study)
+        check_hostile(chromium)
+        check_other_subject(chromium, "blank", sorted(SHARED.glob("data/second-study/*.csv")))
+        check_other_subject(chromium, "empty", [])
+
+
+if __name__ == "__main__":
+    main()
