@@ -7,6 +7,7 @@ use ureq::Agent;
 use ureq::config::ConfigBuilder;
 use ureq::tls::{RootCerts, TlsConfig};
 use ureq::typestate::AgentScope;
+use url::{Host, Url};
 
 /// An access token or API key. It has no `Display` and no serialised form.
 #[derive(Clone)]
@@ -23,6 +24,15 @@ pub fn agent_config() -> ConfigBuilder<AgentScope> {
         )
         .http_status_as_error(false)
         .timeout_connect(Some(Duration::from_secs(20)))
+}
+
+/// Whether `url` is on this computer, so that nothing sent to it crosses a network.
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
 }
 
 impl Secret {

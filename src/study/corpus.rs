@@ -117,16 +117,6 @@ impl Corpus {
             .with_context(|| format!("the stored {name} is damaged"))
     }
 
-    /// The name, fingerprint and revision of every stored result, by name.
-    pub fn result_stamps(&self) -> Result<Vec<(String, String, i64)>> {
-        let mut select = self
-            .db
-            .prepare("SELECT name, fingerprint, revision FROM results ORDER BY name")?;
-        Ok(select
-            .query_map([], |row| row.try_into())?
-            .collect::<Result<_, _>>()?)
-    }
-
     pub fn is_current(&self, name: &str, inputs: &Fingerprint) -> Result<bool> {
         Ok(self.result_revision(name, inputs)? == Some(self.revision()?))
     }
