@@ -5,37 +5,69 @@ use hdbscan::{Hdbscan, HdbscanHyperParams};
 use itertools::Itertools;
 
 use super::partition::Partition;
-use super::space::Neighbour;
+use super::space::{Neighbour, Space};
 
 /// Density is the distance to this many points. HDBSCAN's own default, the smallest cluster's size,
 /// would make outliers of ever more points as a corpus grows.
 const MIN_SAMPLES: usize = 5;
 
-/// How many of its neighbours an outlier needs in a cluster, to join it.
-const MIN_VOTES: usize = 3;
+/// A cluster of more than this many times the smallest size is searched for clusters within it.
+const BROAD: usize = 10;
 
-pub fn find_clusters<const D: usize>(
-    places: &[[f32; D]],
-    neighbours: &[Vec<Neighbour>],
-    min_size: usize,
-) -> Result<Partition> {
+/// How many of its neighbours an outlier needs in a cluster, to join it.
+const MIN_LINKS: usize = 2;
+
+/// The dense groups of at least `min_size` places.
+pub fn cores<const D: usize>(places: &[[f32; D]], min_size: usize) -> Result<Partition> {
     let everyone: Vec<usize> = (0..places.len()).collect();
-    let mut groups = dense_groups(places, &everyone, min_size)?;
+    let mut open = dense_groups(places, &everyone, min_size)?;
+    let mut settled = Vec::new();
     // Beside one remote island, HDBSCAN tends to call the whole mainland a cluster, which tells
-    // nobody anything. So a cluster that outweighs all others together is clustered again.
-    loop {
-        let clustered: usize = groups.iter().map(Vec::len).sum();
-        let Some(giant) = groups.iter().position(|group| 2 * group.len() > clustered) else {
-            break;
-        };
-        let parts = dense_groups(places, &groups[giant], min_size)?;
-        if parts.len() < 2 {
-            break;
+    // nobody anything.
+    while let Some(group) = open.pop() {
+        let is_broad = group.len() > (BROAD * min_size).min(places.len() / 2);
+        let parts = is_broad.then(|| dense_groups(places, &group, min_size));
+        match parts.transpose()? {
+            Some(parts) if parts.len() >= 2 => open.extend(parts),
+            _ => settled.push(group),
         }
-        groups.splice(giant..=giant, parts);
     }
-    let cores = Partition::new(places.len(), groups);
-    Ok(with_fringes(&cores, neighbours))
+    Ok(Partition::new(places.len(), settled))
+}
+
+/// Takes back what the reduction alone pushed out: first the outliers next to a core, then those
+/// next to them.
+pub fn with_fringes(cores: &Partition, space: &Space, neighbours: &[Vec<Neighbour>]) -> Partition {
+    widened(&widened(cores, space, neighbours), space, neighbours)
+}
+
+/// Of the clusters that hold its neighbours, an
+/// outlier tries the one whose centre is nearest in the embedding. It joins if it has enough
+/// neighbours there and lies no farther out than the cluster's own members do.
+fn widened(cores: &Partition, space: &Space, neighbours: &[Vec<Neighbour>]) -> Partition {
+    let mut groups = cores.groups().to_vec();
+    let centres: Vec<Vec<f32>> = groups.iter().map(|group| space.centre(group)).collect();
+    let rim = |(group, centre): (&Vec<usize>, &Vec<f32>)| {
+        let closeness = group.iter().map(|&member| space.closeness(member, centre));
+        closeness.fold(f32::INFINITY, f32::min)
+    };
+    let rims: Vec<f32> = groups.iter().zip(&centres).map(rim).collect();
+    for (point, nearest) in neighbours.iter().enumerate() {
+        if cores.group_of(point).is_some() {
+            continue;
+        }
+        let links = nearest.iter().filter_map(|n| cores.group_of(n.point));
+        let candidates = links.sorted().dedup_with_count();
+        let candidates =
+            candidates.map(|(n, group)| (space.closeness(point, &centres[group]), n, group));
+        if let Some((closeness, links, group)) = candidates.max_by(|a, b| a.0.total_cmp(&b.0))
+            && links >= MIN_LINKS
+            && closeness >= rims[group]
+        {
+            groups[group].push(point);
+        }
+    }
+    Partition::new(neighbours.len(), groups)
 }
 
 fn dense_groups<const D: usize>(
@@ -57,24 +89,6 @@ fn dense_groups<const D: usize>(
     Ok(groups.into_values().sorted().collect())
 }
 
-/// Lets an outlier join the cluster that holds most of its clustered neighbours. These are its
-/// neighbours in the embedding, so the step takes back what the reduction alone pushed out.
-fn with_fringes(cores: &Partition, neighbours: &[Vec<Neighbour>]) -> Partition {
-    let mut groups = cores.groups().to_vec();
-    for (point, nearest) in neighbours.iter().enumerate() {
-        if cores.group_of(point).is_none() {
-            let votes = nearest.iter().filter_map(|n| cores.group_of(n.point));
-            let votes = votes.counts();
-            let cast: usize = votes.values().sum();
-            let wins = |&(_, count): &(usize, usize)| count >= MIN_VOTES && 2 * count > cast;
-            if let Some((group, _)) = votes.into_iter().find(wins) {
-                groups[group].push(point);
-            }
-        }
-    }
-    Partition::new(neighbours.len(), groups)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -87,24 +101,20 @@ mod tests {
     #[test]
     fn a_mainland_is_divided_although_an_island_lies_far_off() {
         let places: Vec<_> = [0.0, 0.45, 0.9, 500.0].into_iter().flat_map(blob).collect();
-        let found = find_clusters(&places, &vec![Vec::new(); 64], 10).unwrap();
+        let found = cores(&places, 10).unwrap();
         assert_eq!(found.groups().len(), 4);
     }
 
     #[test]
-    fn an_outlier_joins_only_a_clear_majority_of_its_neighbours() {
-        let cores = Partition::new(11, vec![vec![0, 1, 2, 3], vec![4, 5, 6]]);
-        let near = |points: &[usize]| -> Vec<Neighbour> {
-            let similarity = 0.5;
-            let neighbour = |&point| Neighbour { point, similarity };
-            points.iter().map(neighbour).collect()
+    fn an_outlier_joins_only_a_cluster_that_it_lies_within() {
+        let degrees: [f32; 8] = [-10.0, 0.0, 10.0, 80.0, 90.0, 100.0, 5.0, 30.0];
+        let direction = |(point, axis): (usize, usize)| {
+            let (sine, cosine) = degrees[point].to_radians().sin_cos();
+            [sine, cosine][axis]
         };
-        let mut neighbours = vec![Vec::new(); 7];
-        neighbours.push(near(&[0, 1, 2, 4, 8]));
-        neighbours.push(near(&[0, 1, 2, 4, 5, 6]));
-        neighbours.push(near(&[0, 1, 7, 8]));
-        neighbours.push(near(&[]));
-        let joined = with_fringes(&cores, &neighbours);
-        assert_eq!(joined.groups(), [vec![0, 1, 2, 3, 7], vec![4, 5, 6]]);
+        let space = Space::new(ndarray::Array2::from_shape_fn((8, 2), direction));
+        let cores = Partition::new(8, vec![vec![0, 1, 2], vec![3, 4, 5]]);
+        let joined = with_fringes(&cores, &space, &space.neighbours(4, |_| ()));
+        assert_eq!(joined.groups(), [vec![0, 1, 2, 6], vec![3, 4, 5]]);
     }
 }

@@ -100,7 +100,8 @@ impl Collection {
         let run = |offset: usize| {
             let seed = settings.seed.wrapping_add(offset as u64);
             let places = graph.lay_out::<REDUCED>(seed);
-            let clusters = density::find_clusters(&places, &neighbours, method.min_cluster_size)?;
+            let cores = density::cores(&places, method.min_cluster_size)?;
+            let clusters = density::with_fringes(&cores, &space, &neighbours);
             let classes = taxonomy::merge(&space, &clusters, settings.classes);
             advance(step);
             Ok(Run {
@@ -157,14 +158,14 @@ impl Collection {
     fn method(&self, settings: &Cluster, scope: Scope) -> Method {
         let text_count = self.texts.len();
         // Both the size and the number of clusters then grow as the square root of the texts.
-        let fitting_size = ((text_count as f64).sqrt() / 3.0).round().max(5.0) as usize;
+        let fitting_size = ((text_count as f64).sqrt() / 3.0).round().max(4.0) as usize;
         Method {
             scope,
             embedding: settings.embedding,
             model: settings.embedding_name().to_owned(),
             distinct_texts: text_count,
             // A neighbourhood that spans much of a small collection blurs all of its groups.
-            neighbours: settings.neighbours.min(text_count / 4 + 1),
+            neighbours: settings.neighbours.min(text_count.isqrt() + 1),
             min_cluster_size: settings.min_cluster_size.unwrap_or(fitting_size),
             runs: Vec::new(),
             stability: None,

@@ -10,12 +10,32 @@ use crate::stats::interval::wilson;
 
 /// A map with what raters said of each of its points.
 pub struct Labelled<'a> {
-    pub map: &'a IssueMap,
-    pub verdicts: &'a [Verdicts],
-    pub min_precision: f64,
+    points: Vec<(&'a Point, &'a Verdicts)>,
+    /// Each kind of rater, most trusted first, with the precision under which it flags a group.
+    minimums: Vec<(RaterKind, f64)>,
 }
 
-impl Labelled<'_> {
+impl<'a> Labelled<'a> {
+    pub fn new(map: &'a IssueMap, verdicts: &'a [Verdicts], min_precision: f64) -> Self {
+        let points: Vec<_> = map.points.iter().zip(verdicts).collect();
+        let minimums = match map.method.scope {
+            // Of the retained issues the filter includes every one, which is no finding.
+            Scope::Retained => [RaterKind::Human, RaterKind::Model]
+                .map(|rater| (rater, min_precision))
+                .to_vec(),
+            // Most of a tracker is out of scope, and so is most of nearly every cluster. Only one
+            // that is also poorer than the corpus as a whole marks a region to leave out.
+            Scope::All => [RaterKind::Human, RaterKind::Model, RaterKind::Rule]
+                .map(|rater| {
+                    let overall = precision(rater, min_precision, &points);
+                    let overall = overall.map_or(1.0, |overall| overall.share.value);
+                    (rater, min_precision.min(overall))
+                })
+                .to_vec(),
+        };
+        Self { points, minimums }
+    }
+
     /// The profile of the group `number`, where `group_of` says which group a point is in.
     pub fn profile(
         &self,
@@ -23,14 +43,11 @@ impl Labelled<'_> {
         theme: &Theme,
         group_of: fn(&Point) -> Option<usize>,
     ) -> Profile {
-        let points = &self.map.points;
-        let members = points.iter().zip(self.verdicts);
+        let members = self.points.iter().copied();
         let members: Vec<_> = members.filter(|(p, _)| group_of(p) == number).collect();
-        let mut raters = vec![RaterKind::Human, RaterKind::Model];
-        // Of the retained issues the filter includes every one, which is no finding.
-        raters.extend((self.map.method.scope == Scope::All).then_some(RaterKind::Rule));
-        let precision = raters.into_iter().filter_map(|r| precision(r, &members));
-        let precision: Vec<Precision> = precision.collect();
+        let by = |&(rater, minimum): &(RaterKind, f64)| precision(rater, minimum, &members);
+        let precision: Vec<Precision> = self.minimums.iter().filter_map(by).collect();
+        let exemplar = |&index: &usize| self.points[index].0.clone();
         Profile {
             number,
             name: theme.name(),
@@ -40,10 +57,10 @@ impl Labelled<'_> {
             retained: members.iter().filter(|(point, _)| point.retained).count(),
             terms: theme.terms.clone(),
             stability: theme.stability,
-            exemplars: theme.exemplars.iter().map(|&e| points[e].clone()).collect(),
+            exemplars: theme.exemplars.iter().map(exemplar).collect(),
             repositories: tally(members.iter().map(|(point, _)| &point.key.repo)),
             categories: tally(members.iter().filter_map(|(p, _)| p.category.as_ref())),
-            flag: flag(&precision, members.len(), self.min_precision),
+            flag: flag(&precision, members.len()),
             precision,
         }
     }
@@ -58,7 +75,7 @@ pub fn tally<'a>(values: impl Iterator<Item = &'a String>) -> Vec<(String, usize
 
 /// Weights each label by the inverse of its inclusion probability, scaled so that the retained and
 /// the dropped issues count by their numbers. The interval is Wilson's at Kish's effective size.
-fn precision(rater: RaterKind, members: &[(&Point, &Verdicts)]) -> Option<Precision> {
+fn precision(rater: RaterKind, minimum: f64, members: &[(&Point, &Verdicts)]) -> Option<Precision> {
     let verdict = |(point, verdicts): &(&Point, &Verdicts)| verdicts.by(rater, point);
     let (mut weighted, mut stands_for) = (Vec::new(), 0);
     for retained in [true, false] {
@@ -81,15 +98,19 @@ fn precision(rater: RaterKind, members: &[(&Point, &Verdicts)]) -> Option<Precis
         included: included().count(),
         stands_for,
         share: wilson(share * effective_size, effective_size)?,
+        minimum,
     })
 }
 
-/// The most trusted labels that speak for most of the group decide whether it is under `minimum`.
+/// The most trusted labels that speak for most of the group decide whether it is under the minimum.
 /// Less trusted ones can only confirm that.
-fn flag(precision: &[Precision], size: usize, minimum: f64) -> Option<Flag> {
+fn flag(precision: &[Precision], size: usize) -> Option<Flag> {
     let mut telling = precision.iter().filter(|p| 2 * p.stands_for > size);
-    let first = telling.clone().next().filter(|p| p.share.value < minimum)?;
-    Some(match telling.find(|p| p.share.high < minimum) {
+    let first = telling
+        .clone()
+        .next()
+        .filter(|p| p.share.value < p.minimum)?;
+    Some(match telling.find(|p| p.share.high < p.minimum) {
         Some(sure) => Flag::OutOfScope(sure.rater),
         None => Flag::Doubtful(first.rater),
     })
@@ -116,9 +137,9 @@ mod tests {
         }
         let members: Vec<_> = issues.iter().map(|(p, v)| (p, v)).collect();
         let raters = [RaterKind::Human, RaterKind::Model, RaterKind::Rule];
-        let found = raters.map(|rater| precision(rater, &members));
+        let found = raters.map(|rater| precision(rater, 0.5, &members));
         let found: Vec<Precision> = found.into_iter().flatten().collect();
-        let flag = flag(&found, members.len(), 0.5);
+        let flag = flag(&found, members.len());
         (found, flag)
     }
 

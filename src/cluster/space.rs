@@ -67,10 +67,15 @@ impl Space {
         sum.iter().map(|value| value / length).collect()
     }
 
+    /// Grows with the cosine between a point and a centre.
+    pub fn closeness(&self, point: usize, centre: &[f32]) -> f32 {
+        dot(self.points.row(point), centre)
+    }
+
     /// `members`, from the nearest to their centre to the farthest.
     pub fn by_typicality(&self, members: &[usize]) -> Vec<usize> {
         let centre = self.centre(members);
-        let closeness = |member: usize| dot(self.points.row(member), &centre);
+        let closeness = |member: usize| self.closeness(member, &centre);
         let mut ranked: Vec<(f32, usize)> = members.iter().map(|&m| (closeness(m), m)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
         ranked.into_iter().map(|(_, member)| member).collect()

@@ -146,9 +146,9 @@ fn tells(word: &str) -> bool {
 
 /// A rough stem: enough to see that `quantize` and `quantization` are one word.
 fn stem(word: &str) -> &str {
-    let endings = ["ations", "ation", "ing", "ion", "ed", "es", "er", "e", "s"];
-    let stems = endings.into_iter().filter_map(|e| word.strip_suffix(e));
-    stems.into_iter().find(|s| s.len() >= 3).unwrap_or(word)
+    let endings = "ization izing ized izer ize ations ation ing ion ed es er e s";
+    let mut stems = endings.split(' ').filter_map(|e| word.strip_suffix(e));
+    stems.find(|s| s.len() >= 3).unwrap_or(word)
 }
 
 #[cfg(test)]

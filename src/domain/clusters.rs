@@ -167,9 +167,11 @@ pub struct Precision {
     pub stands_for: usize,
     /// Weighted by the design of the samples.
     pub share: Estimate,
+    /// The share under which a group is flagged.
+    pub minimum: f64,
 }
 
-/// A precision under the protocol's minimum, and whose labels say so.
+/// A precision under its minimum, and whose labels say so.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(tag = "verdict", content = "rater", rename_all = "kebab-case")]
 pub enum Flag {

@@ -56,7 +56,11 @@ pub fn page(atlas: &Atlas, settings: &Cluster, site: &mut Site) -> Page {
         linked.precision(&mut page);
         page.heading("The clusters");
         page.show(linked.cluster_table());
-        let cards = linked.clusters.iter().map(|group| linked.card(group));
+        let groups = linked
+            .clusters
+            .iter()
+            .filter(|group| group.profile.issues > 0);
+        let cards = groups.map(|group| linked.card(group));
         page.html(format!("<div class=\"cards\">{}</div>", cards.format("\n")));
     }
     page.heading("Near-duplicates");
@@ -111,14 +115,14 @@ impl<'a> Linked<'a> {
         };
         let outliers = self.clusters.last().map(|group| group.issues.href());
         page.lede = text![
-            "Each of the ",
-            Text::link(issues, mapped.href()),
-            " is a dot, near those whose title and prose are most like its own. No cluster claims ",
+            "Each dot is an issue, near those whose title and prose are most like its own. Of the ",
+            Text::link(thousands(atlas.points.len()), mapped.href()),
+            ", no cluster claims ",
             Text::link(
                 thousands(atlas.outliers.issues),
                 outliers.unwrap_or_default()
             ),
-            " of them."
+            "."
         ];
         if method.embedding == Embedding::Lexical {
             page.caution(text![
@@ -164,11 +168,15 @@ impl<'a> Linked<'a> {
                 counted(issues, "issue")
             ),
         };
+        let minimum = self.settings.min_precision * 100.0;
+        let minimum = match self.atlas.method.scope {
+            Scope::Retained => format!("{minimum:.0}%"),
+            Scope::All => format!("both {minimum:.0}% and the precision of the whole corpus"),
+        };
         page.paragraph(format!(
             "{finding}. A cluster is out of scope when the whole 95% interval of its precision is \
-             under {:.0}%, and doubtful when only the estimate is. People's labels come before \
-             models', and those before the filter's rules; they are never pooled.",
-            self.settings.min_precision * 100.0
+             under {minimum}, and doubtful when only the estimate is. People's labels come before \
+             models', and those before the filter's rules; they are never pooled."
         ));
         for rater in [RaterKind::Human, RaterKind::Model, RaterKind::Rule] {
             page.show(self.precision_figure(rater));
@@ -193,6 +201,13 @@ impl<'a> Linked<'a> {
         if !categories.is_empty() {
             categories = text![categories, " ", RaterKind::Rule];
         }
+        let precision = profile.precision.iter().map(|precision| {
+            let (share, labelled) = (English.share(precision.share), precision.labelled);
+            text![
+                format!("{share} of {} ", thousands(labelled)),
+                precision.rater
+            ]
+        });
         let rows = [
             ("Terms", profile.terms.join(", ").into()),
             (
@@ -200,6 +215,7 @@ impl<'a> Linked<'a> {
                 leading(&profile.repositories, "repo", issues),
             ),
             ("Categories", categories),
+            ("Precision", Text::join(precision, "; ")),
         ];
         let rows = rows.iter().filter(|(_, text)| !text.is_empty());
         let rows =
@@ -225,8 +241,8 @@ impl<'a> Linked<'a> {
             Text::strong(&method.model),
             format!(
                 ". UMAP reduced the {} to 5 dimensions, from neighbourhoods of {}, and HDBSCAN found \
-                 the dense groups of {} or more. An outlier then joined a cluster that held most of \
-                 its neighbours. Ward's method merged the clusters' centres into classes. The map is \
+                 the dense groups of {} or more. An outlier then joined its neighbours' cluster if it \
+                 lay within that cluster's reach. Ward's method merged the clusters' centres into classes. The map is \
                  a second reduction, to 2 dimensions: nearness on it has meaning, while long \
                  distances, areas and directions have none.",
                 counted(method.distinct_texts, "different text"),
@@ -240,11 +256,12 @@ impl<'a> Linked<'a> {
     }
 }
 
-/// `3. memory leak, ram`, or the outliers' name.
+/// `3. memory leak, ram` for a cluster, `Class 1: Memory` for a class, or the outliers' name.
 fn title(profile: &Profile) -> String {
-    match profile.number {
-        Some(number) => format!("{number}. {}", profile.name),
-        None => capitalised(&profile.name),
+    match (profile.number, profile.class) {
+        (Some(number), Some(_)) => format!("{number}. {}", profile.name),
+        (Some(number), None) => format!("Class {number}: {}", profile.name),
+        (None, _) => capitalised(&profile.name),
     }
 }
 

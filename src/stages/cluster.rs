@@ -38,21 +38,34 @@ pub fn standing(study: &Study) -> Result<Standing> {
             Standing::stale(format!("{TAXONOMY_FILE} is missing"))
         });
     }
-    let lack = match Stored::Uncached.load(study, scope)? {
-        _ if embed::works_offline(study) => None,
-        Some(count) => Some(format!("{} to embed", counted(count, "issue"))),
-        // Only reading every issue tells whether the cache has them all. `run` finds out.
-        None if embed::cached(study)? > 0 => None,
-        None => Some("no issue is embedded yet".to_owned()),
-    };
-    let source = match study.protocol.cluster.embedding {
-        Embedding::Endpoint => "the endpoint",
-        Embedding::Onnx | Embedding::Lexical => "a model that is not on this computer",
-    };
-    Ok(match lack {
-        Some(lack) => Standing::pending(format!("{lack}, which needs {source}"), scope.command()),
+    Ok(match lack_offline(study, scope)? {
+        Some(lack) => Standing::pending(lack, scope.command()),
         None => Standing::stale("the issues or the protocol have changed"),
     })
+}
+
+/// What keeps `run` from mapping `scope`, as far as that can be told without reading the issues.
+fn lack_offline(study: &Study, scope: Scope) -> Result<Option<String>> {
+    if embed::works_offline(study) {
+        return Ok(None);
+    }
+    let source = match study.protocol.cluster.embedding {
+        Embedding::Endpoint => "the embedding endpoint",
+        Embedding::Onnx | Embedding::Lexical => "the embedding model",
+    };
+    if let Some(count) = Stored::Uncached.load(study, scope)? {
+        return Ok(Some(format!(
+            "needs {source}: {} to embed",
+            counted(count, "issue")
+        )));
+    }
+    let issues = match (scope, filter::funnel(study)?) {
+        (Scope::Retained, Some(funnel)) => funnel.kept,
+        _ => study.corpus()?.issue_count()?,
+    };
+    // A cache that holds any vector may hold them all. `run` finds out, and stores what it lacked.
+    let may_finish = issues < MIN_TEXTS || embed::cached(study)? > 0;
+    Ok((!may_finish).then(|| format!("needs {source}")))
 }
 
 /// Brings the stage up to date for the scope last asked for, if that needs no network.
@@ -221,11 +234,7 @@ fn draw(study: &Study, scope: Scope, collection: Collection) -> Result<IssueMap>
 /// Lays the study's labels and class names over `map`.
 fn interpret(study: &Study, map: IssueMap) -> Result<Atlas> {
     let (verdicts, fictional_labels) = verdicts::of(study, &map.points)?;
-    let labelled = Labelled {
-        map: &map,
-        verdicts: &verdicts,
-        min_precision: study.protocol.cluster.min_precision,
-    };
+    let labelled = Labelled::new(&map, &verdicts, study.protocol.cluster.min_precision);
     let profiles = |themes: &[Theme], group_of| -> Vec<Profile> {
         let profile = |(number, theme)| labelled.profile(Some(number), theme, group_of);
         (1..).zip(themes).map(profile).collect()

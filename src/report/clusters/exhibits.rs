@@ -99,12 +99,13 @@ impl Linked<'_> {
 
     pub(super) fn precision_figure(&self, rater: RaterKind) -> Exhibit {
         let mut rows = Vec::new();
-        let mut labelled = 0;
+        let (mut labelled, mut minimum) = (0, 0.0);
         for Group { profile, issues } in &self.clusters {
             let Some(precision) = profile.precision.iter().find(|p| p.rater == rater) else {
                 continue;
             };
             labelled += precision.labelled;
+            minimum = precision.minimum;
             let mut remarks = vec![format!(
                 "{} of {}",
                 thousands(precision.included),
@@ -145,7 +146,7 @@ impl Linked<'_> {
         Exhibit::new(&format!("cluster precision {rater}"), title, table)
             .note(note)
             .basis(rater)
-            .chart(bars.against(self.settings.min_precision, "minimum"))
+            .chart(bars.against(minimum, "minimum"))
     }
 
     pub(super) fn cluster_table(&self) -> Exhibit {

@@ -34,7 +34,7 @@ impl Chart for MapFigure {
         let place =
             |&[x, y]: &[u32; 2]| (left + f64::from(x) * scale, MARGIN + f64::from(y) * scale);
         let diameter =
-            (0.16 * canvas.width / (self.plane.points.len() as f64).sqrt()).clamp(1.6, 7.0);
+            (0.2 * canvas.width / (self.plane.points.len() as f64).sqrt()).clamp(1.8, 7.0);
 
         // Grey goes underneath. One path of round dots per colour keeps 20,000 points small.
         let swatches = self.classes.swatches.iter().enumerate();
