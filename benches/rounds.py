@@ -8,8 +8,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checks"))
 
-from annotate import serving  # noqa: E402
-from common import (  # noqa: E402
+from annotate import serving
+from common import (
     SHARED,
     STARGAZER,
     Argument,

@@ -18,9 +18,10 @@ import krippendorff
 import numpy as np
 import openpyxl
 import pandas
-from common import CACHE, SHARED, Study, new_study, require, scratch
 from nltk.metrics.distance import masi_distance
 from statsmodels.stats import inter_rater
+
+from common import CACHE, SHARED, Study, new_study, require, scratch
 
 TOLERANCE = 1e-9
 TABLES = 150
@@ -107,7 +108,7 @@ def check_panel(
         distance = np.array(
             [[masi_distance(set(members(x)), set(members(y))) for y in used] for x in used]
         )
-        level = lambda *_, i1, i2, **__: distance[i1, i2]  # noqa: E731
+        level = lambda *_, i1, i2, **__: distance[i1, i2]
     alpha = krippendorff.alpha(codes.T, level_of_measurement=level)
     same("alpha with MASI" if sets else "alpha", report["krippendorff_alpha"], alpha)
     frame = pandas.DataFrame(codes)

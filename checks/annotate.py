@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from common import Study, browser, new_study, require
 from playwright.sync_api import Browser, Page, Route, expect
+
+from common import Study, browser, new_study, require
 
 SIZE = 8
 SCRIPT = "<script>window.ran = true</script>"

@@ -37,7 +37,8 @@ pub struct SheetAgreement {
     pub agreement: Agreement,
     pub threshold: Threshold,
     pub verdict: Verdict,
-    pub notes: Vec<String>,
+    pub range: String,
+    pub warnings: Vec<String>,
 }
 
 /// Of the latest round of issues.
@@ -106,7 +107,8 @@ pub fn of_sheet(request: &SheetRequest) -> Result<SheetAgreement> {
         verdict: agreement.verdict(threshold),
         agreement,
         threshold,
-        notes: votes.notes,
+        range: votes.range,
+        warnings: votes.warnings,
     })
 }
 

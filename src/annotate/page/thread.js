@@ -9,8 +9,10 @@ const HEAD_LINES = 6;
 const TAIL_LINES = 6;
 const FOLD_CODE_OVER = 18;
 const FOLD_PROSE_OVER = 30;
-/** Up to 300 characters of a line: a very long one counts as several. */
-const LINE = /[^\n]{1,300}\n?|\n/gu;
+/** More characters than this between single backticks are a pasted log. */
+const INLINE_CODE_UP_TO = 600;
+/** Up to 200 characters of a line: a very long one counts as several. */
+const LINE = /[^\n]{1,200}\n?|\n/gu;
 
 /** @param {Item} item */
 export function renderThread(item) {
@@ -64,6 +66,10 @@ function renderText(post) {
   if (!post.html.trim()) text.append(element("p", { className: "muted" }, "No text."));
   for (const link of text.querySelectorAll("a")) {
     if (link.classList.contains("image")) describeImage(link);
+  }
+  for (const code of text.querySelectorAll(":not(pre) > code")) {
+    const log = code.textContent ?? "";
+    if (log.length > INLINE_CODE_UP_TO) code.replaceWith(element("pre", {}, log));
   }
   for (const block of text.querySelectorAll("pre")) {
     const lines = block.textContent?.trimEnd().match(LINE) ?? [];

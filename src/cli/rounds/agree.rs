@@ -8,6 +8,7 @@ use clap::Args;
 use super::agreement_text;
 use crate::cli::Invocation;
 use crate::domain::rater::RaterKind;
+use crate::progress;
 use crate::stages::agree::{self, SheetRequest};
 
 #[derive(Args)]
@@ -63,7 +64,9 @@ impl Arguments {
                 kinds: &self.kinds,
                 sets: self.sets,
             })?;
-            return output.show(&report, || agreement_text::of_sheet(&report));
+            output.show(&report, || agreement_text::of_sheet(&report))?;
+            report.warnings.iter().for_each(progress::warn);
+            return Ok(());
         }
         let study = invocation.study()?;
         let round = study.round(&self.round.context("name a round, or a --sheet")?)?;

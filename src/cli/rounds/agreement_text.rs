@@ -69,7 +69,7 @@ pub fn of_round(report: &RoundAgreement, details: bool) -> String {
 
 pub fn of_sheet(report: &SheetAgreement) -> String {
     let agreement = &report.agreement;
-    let mut parts = vec![plain(&report.notes.join("\n"))];
+    let mut parts = vec![plain(&report.range)];
     parts.extend(
         agreement
             .pairs

@@ -134,7 +134,7 @@ impl Field {
 
 /// Yes or no in English, Portuguese or Spanish, or as a spreadsheet writes a truth value.
 pub fn read_flag(text: &str) -> Option<bool> {
-    let word = text.trim().to_lowercase().replace("a\u{303}", "ã");
+    let word = fold(text).replace("a\u{303}", "ã");
     let word = match word.replace(',', ".").parse::<f64>() {
         Ok(number) => number.to_string(),
         Err(_) => word,
@@ -143,8 +143,19 @@ pub fn read_flag(text: &str) -> Option<bool> {
     (is(&YES) || is(&NO)).then(|| is(&YES))
 }
 
-/// `text` without what people vary freely: letter case, and spaces, `_` or `-` between words.
+/// `text` without what people vary freely: letter case, full-width forms, a closing full stop, and
+/// spaces, `_` or `-` between words.
 pub fn fold(text: &str) -> String {
+    let narrow = |c: char| match c {
+        '！'..='～' => char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c),
+        _ => c,
+    };
+    let text: String = text
+        .trim_end()
+        .trim_end_matches('.')
+        .chars()
+        .map(narrow)
+        .collect();
     let words = text.split(|c: char| c.is_whitespace() || c == '_' || c == '-');
     let folded = words.filter(|word| !word.is_empty()).join(" ");
     let starts_negative = text.trim_start().starts_with('-');

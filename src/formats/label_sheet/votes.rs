@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::letter;
-use crate::domain::round::value::{fold, list, read_flag};
+use crate::domain::round::value::{FieldValue, fold, list, read_flag};
 use crate::domain::table::counted;
 use crate::formats::sheet::{self, Header, Row, normalised};
 
@@ -37,8 +37,10 @@ const SUMMARIES: [&str; 12] = [
 pub struct Votes {
     /// For each row, each rater's answer: one category, or a sorted set.
     pub items: Vec<Vec<Option<Vec<String>>>>,
-    /// What was read, and what was left out.
-    pub notes: Vec<String>,
+    /// Which columns and lines were read.
+    pub range: String,
+    /// What was left out, and what may be mistyped.
+    pub warnings: Vec<String>,
 }
 
 /// The raters' columns, and the rows from the first that fills or names them.
@@ -49,6 +51,14 @@ struct Columns {
     rest: Vec<Row>,
     /// Whether a rater was found by a header in the first row.
     is_named: bool,
+}
+
+struct Category {
+    /// Its first spelling, and the line of that.
+    name: String,
+    line: u64,
+    /// Those in which it occurs.
+    columns: Vec<usize>,
 }
 
 /// Each of `raters` is a column's header or else its letter. With `sets`, a cell lists categories.
@@ -62,7 +72,7 @@ pub fn read(path: &Path, worksheet: Option<&str>, raters: &[String], sets: bool)
         rows.insert(0, &found.first);
     }
     rows.retain(|row| columns.iter().any(|&column| !row.cell(column).is_empty()));
-    let mut notes = Vec::new();
+    let mut warnings = Vec::new();
     let is_summary = |row: &&Row| {
         let others = row
             .cells
@@ -75,8 +85,8 @@ pub fn read(path: &Path, worksheet: Option<&str>, raters: &[String], sets: bool)
         label.is_some_and(|label| SUMMARIES.contains(&label.as_str()))
     };
     while let Some(row) = rows.pop_if(|row| is_summary(row)) {
-        notes.push(format!(
-            "Line {} sums up the others, so it is left out",
+        warnings.push(format!(
+            "line {} sums up the others, so it is left out",
             row.line
         ));
     }
@@ -93,13 +103,16 @@ pub fn read(path: &Path, worksheet: Option<&str>, raters: &[String], sets: bool)
         .map(|name| format!(" of {name:?}"))
         .join("");
     let letters = columns.iter().map(|&column| letter(column)).join(", ");
-    let read = format!(
+    let range = format!(
         "Read columns {letters}{worksheet}, lines {} to {}",
         first.line, last.line
     );
-    notes.insert(0, read);
-    let items = categorise(&rows, columns, sets, &mut notes)?;
-    Ok(Votes { items, notes })
+    let items = categorise(&rows, columns, sets, &mut warnings)?;
+    Ok(Votes {
+        items,
+        range,
+        warnings,
+    })
 }
 
 impl Columns {
@@ -206,10 +219,11 @@ fn categorise<'a>(
     rows: &[&'a Row],
     columns: &[usize],
     sets: bool,
-    notes: &mut Vec<String>,
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Vec<Option<Vec<String>>>>> {
     let members = |row: &'a Row, column: usize| match row.cell(column) {
         cell if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => None,
+        cell if cell.starts_with('#') && cell.ends_with(['!', '?']) => None,
         cell if sets => Some(list(cell).collect()),
         cell => Some(vec![cell]),
     };
@@ -223,23 +237,24 @@ fn categorise<'a>(
         .flatten()
         .collect();
     let is_yes_no = is_yes_no(&spellings);
-    // For each category: its name, the line where it first occurs, and how often it does.
-    let mut categories = IndexMap::<String, (String, u64, usize)>::new();
-    let mut name = |text: &str, line: u64| {
-        let shown = match (read_flag(text).filter(|_| is_yes_no), number(text)) {
-            (Some(flag), _) => if flag { "yes" } else { "no" }.to_owned(),
-            (_, Some(number)) if number.fract() == 0.0 => number.to_string(),
-            (_, Some(_)) => text.replace(',', "."),
-            _ => text.to_owned(),
+    let mut categories = IndexMap::<String, Category>::new();
+    let mut name = |text: &str, line: u64, column: usize| {
+        let name = plain_spelling(text, is_yes_no);
+        let found = Category {
+            name,
+            line,
+            columns: Vec::new(),
         };
-        let category = categories.entry(fold(&shown)).or_insert((shown, line, 0));
-        category.2 += 1;
-        category.0.clone()
+        let category = categories.entry(fold(&found.name)).or_insert(found);
+        if !category.columns.contains(&column) {
+            category.columns.push(column);
+        }
+        category.name.clone()
     };
     let mut answer = |row: &'a Row, column: usize| {
         let named = members(row, column)?
             .into_iter()
-            .map(|text| name(text, row.line));
+            .map(|text| name(text, row.line, column));
         Some(named.sorted().dedup().collect())
     };
     let items = rows
@@ -254,19 +269,35 @@ fn categorise<'a>(
     );
     let marked = cells().filter(|&(r, c)| !r.cell(c).is_empty() && members(r, c).is_none());
     if let count @ 1.. = marked.count() {
-        notes.push(format!(
-            "Read as no answer: {} with NA or a dash",
+        warnings.push(format!(
+            "read as no answer: {} with NA, a dash or a formula's error",
             counted(count, "cell")
         ));
     }
-    let rare = categories.values().filter(|category| category.2 == 1);
-    let rare = rare
-        .map(|(name, line, _)| format!("{name:?} (line {line})"))
+    let lone = categories
+        .values()
+        .filter(|category| category.columns.len() == 1);
+    let lone = lone
+        .map(|c| format!("{:?} (line {})", c.name, c.line))
         .join(", ");
-    if !rare.is_empty() {
-        notes.push(format!("Given only once, so perhaps mistyped: {rare}"));
+    if !lone.is_empty() {
+        warnings.push(format!(
+            "given by one rater only, so perhaps mistyped: {lone}"
+        ));
     }
     Ok(items)
+}
+
+/// `4.0` is `4` and `3,5` is `3.5`; but `1.10` is not `1.1`, as codes are often numbered so.
+fn plain_spelling(text: &str, is_yes_no: bool) -> String {
+    match (read_flag(text).filter(|_| is_yes_no), number(text)) {
+        (Some(flag), _) => FieldValue::Flag(flag).to_string(),
+        (_, Some(number)) if number.fract() == 0.0 || text.contains(['e', 'E']) => {
+            number.to_string()
+        }
+        (_, Some(_)) => text.replace(',', "."),
+        _ => text.to_owned(),
+    }
 }
 
 /// Whether `1` and `S` mean yes here. Beside `2`, or beside `M` and `L`, they are codes.

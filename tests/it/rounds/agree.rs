@@ -151,6 +151,7 @@ fn a_sheet_gives_the_same_figures_however_it_is_laid_out() {
             "A,B",
         ),
         (rows(["1", "0", "1.0", "0"], &plain), "A,B"),
+        (rows(["3", "2.5", "３", "2.5E0"], &plain), "A,B"),
         (rows(["Bug", "other", "bug", "Other"], &plain), "a,b"),
         (
             format!("first,second\n{}", rows(["F", "N", "F", "N"], &plain)),
