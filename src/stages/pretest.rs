@@ -9,6 +9,7 @@ use crate::domain::issue::IssueKey;
 use crate::domain::pseudonym::pseudonymise;
 use crate::domain::round::pretest::Pretest;
 use crate::domain::round::{ItemKind, Round, Search, Source};
+use crate::github::search::first_hits;
 use crate::query::Query;
 use crate::study::Study;
 
@@ -92,7 +93,6 @@ fn draw_from_github<'a>(
     size: usize,
     request: impl Fn(usize) -> Result<Request<'a>>,
 ) -> Result<Round> {
-    variant.query.check_limits()?;
     let repo = variant.repo.as_deref();
     let (total, hits) = first_hits(&study.root, &variant.query, repo, size)?;
     let mut population = Population::new();
@@ -103,15 +103,6 @@ fn draw_from_github<'a>(
     }
     let schema = study.protocol.labels.pretest.clone();
     population.freeze(study, &request(total)?, schema, |issue| Ok(issue.into()))
-}
-
-fn first_hits(
-    _: &std::path::Path,
-    _: &Query,
-    _: Option<&str>,
-    _: usize,
-) -> Result<(usize, Vec<crate::redact::Redacted>)> {
-    anyhow::bail!("GitHub search is not available")
 }
 
 /// Such as `pretest-model-export`, numbered if that is taken.
