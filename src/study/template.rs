@@ -18,7 +18,7 @@ pub enum Template {
 macro_rules! protocol {
     ($template:literal) => {
         protocol!($template: "head" "analysis" "repositories" "mining" "filter" "labels" "llm"
-            "cluster" "vocabulary" "references")
+            "cluster" "vocabulary" "references" "translations")
     };
     ($template:literal: $($section:literal)*) => {
         concat!($(include_str!(concat!("../../templates/", $template, "/protocol/", $section, ".toml")), "\n"),*)

@@ -10,6 +10,8 @@ pub mod mining;
 pub mod repositories;
 pub mod vocabulary;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 /// The version of the study folder's format that this release writes.
@@ -45,6 +47,9 @@ pub struct Protocol {
     pub cluster: cluster::Cluster,
     #[serde(default)]
     pub references: Vec<Reference>,
+    /// By language tag: texts of this protocol, as documents in that language quote them.
+    #[serde(default)]
+    pub translations: BTreeMap<String, BTreeMap<String, String>>,
 }
 
 /// Which issues the filter may keep.
