@@ -1,1 +1,7 @@
-//! Tests of mining.
+//! `repos`, `mine` and `collections`, against a scripted GitHub on loopback.
+
+mod client;
+mod mirror;
+mod repositories;
+mod search;
+mod server;

@@ -1,0 +1,156 @@
+//! Discovery, screening and choices by hand.
+
+use jiff::Timestamp;
+use serde_json::{Value, json};
+
+use super::server::*;
+use crate::harness::{self, TestStudy, assert_contains};
+
+const MANUAL_AND_TOOL: &str = r#"
+[[repositories.manual]]
+id = "M1"
+name = "Scope"
+question = "Is it an engine?"
+supports = ["engine"]
+doubts = ["wrapper"]
+
+[[repositories.tools]]
+name = "dvc"
+kind = "MLOps"
+packages = ["dvc"]
+mentions = ["dvc"]"#;
+
+fn facts(name: &str, stars: u32, fork: bool) -> Value {
+    json!({
+        "nameWithOwner": name, "databaseId": stars, "url": format!("https://github.com/{name}"),
+        "repositoryTopics": {"nodes": []}, "stargazerCount": stars, "isFork": fork, "isArchived": false,
+        "hasIssuesEnabled": true, "closed": {"totalCount": 50},
+        "latest": {"nodes": [{"updatedAt": Timestamp::now()}]},
+    })
+}
+
+/// The value under `key` of each row.
+fn each(rows: &Value, key: &str) -> Value {
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[key].clone())
+        .collect()
+}
+
+#[test]
+fn a_screening_gives_each_drop_its_reason_and_each_survivor_its_evidence() {
+    let (github, study) = (GitHub::start(), TestStudy::new("blank"));
+    study.edit_protocol("searches = []", "searches = ['engine']");
+    study.extend_protocol(MANUAL_AND_TOOL);
+    let found = ["o/fork", "o/r", "o/small"].map(|name| json!({"full_name": name}));
+    github.expect(
+        &mut github.command(&study, &["repos", "discover"]),
+        0,
+        [hits(3, &found)],
+    );
+    assert_eq!(study.state("repositories"), "pending");
+
+    let screen = || github.command(&study, &["repos", "screen", "a/gone", "old/r"]);
+    let all = [
+        Value::Null,
+        facts("o/fork", 5, true),
+        facts("o/r", 200, false),
+        facts("o/small", 199, false),
+        facts("o/r", 200, false),
+    ];
+    // The first run stops at the README, and the second does not ask for the facts again.
+    github.expect(&mut screen(), 1, [batch(&all), status(404, "{}")]);
+    let tree = [
+        json!({"path": "eval/requirements.txt", "size": 9}),
+        json!({"path": "main.c", "size": 9}),
+    ];
+    let replies = [
+        status(200, "An engine by me@example.org"),
+        batch(&[json!({"issues": {"nodes": [{"title": "Slow"}]}})]),
+        ok(json!({"tree": tree, "truncated": false})),
+        batch(&[json!({"object": {"text": "numpy\ndvc[s3]", "isTruncated": false}})]),
+    ];
+    github.expect(&mut screen(), 0, replies);
+
+    let list = study.json(&["repos", "list"]);
+    assert_eq!(
+        each(&list, "repo"),
+        json!(["o/r", "a/gone", "o/fork", "o/small"])
+    );
+    assert_eq!(
+        each(&list, "reason"),
+        json!([null, "not found", "fork", "under 200 stars"])
+    );
+    assert_eq!(
+        (&list[0]["state"], &list[0]["mlops"]),
+        (&json!("pending"), &json!(["dvc"]))
+    );
+    assert_eq!(
+        each(&study.json(&["repos", "funnel"]), "remaining"),
+        json!([4, 3, 2, 2, 2, 1, 1, 1, 0])
+    );
+    let evidence = &study.json(&["repos", "show", "o/r"])["evidence"][0];
+    assert_eq!(
+        evidence["supports"],
+        json!([{"term": "engine", "text": "An engine by [email]"}])
+    );
+    let (finished, _) = github.mine(&study, &[], 1, []);
+    assert_contains(
+        &finished.stderr,
+        "people have yet to decide on 1 repository",
+    );
+
+    study.import(&[harness::issue(1, "Slow", "After `dvc pull`")]);
+    let tools = study.json(&["repos", "mlops"]);
+    assert_eq!(
+        tools["usage"],
+        json!([{"tool": "dvc", "kind": "MLOps", "projects": 1, "issues": 1}])
+    );
+    assert_eq!(tools["projects"][0]["evidence"][0]["line"], 2);
+
+    study.ok(&["repos", "add", "o/small", "OLD/r"]);
+    let funnel = study.json(&["repos", "funnel"]);
+    assert_eq!([&funnel[9]["added"], &funnel[9]["remaining"]], [2, 2]);
+    assert_eq!(study.state("repositories"), "done");
+    study.edit_protocol("stars = 200", "stars = 100");
+    assert_eq!(study.state("repositories"), "pending");
+}
+
+#[test]
+fn choices_by_hand_skip_the_funnel_and_the_funnel_says_so() {
+    let study = TestStudy::new("blank");
+    study.write("list.csv", "Name;Stars\no/a;1\nhttps://github.com/o/b;2\n");
+    study.ok(&["repos", "import", "list.csv"]);
+    study.ok(&["repos", "add", "O/A", "o/c", "--reason", "a known engine"]);
+    study.ok(&["repos", "remove", "o/b"]);
+    assert_contains(
+        &study.fails(&["repos", "remove", "o/x"]),
+        "not among the study's repositories",
+    );
+    let list = study.json(&["repos", "list"]);
+    assert_eq!(
+        each(&list, "reason"),
+        json!(["listed in list.csv", "a known engine", "removed by hand"])
+    );
+    let funnel = study.json(&["repos", "funnel"]);
+    assert_eq!(
+        each(&funnel, "label"),
+        json!(["Added by hand, outside the funnel"])
+    );
+    assert_eq!(funnel[0]["remaining"], 2);
+}
+
+#[test]
+fn the_template_can_mine_at_once_and_an_imported_corpus_is_done() {
+    let study = TestStudy::new("on-device-llm");
+    assert_contains(&study.ok(&["repos", "list"]).stdout, "ggml-org/llama.cpp");
+    assert_eq!(
+        [study.state("repositories"), study.state("issues")],
+        ["done", "pending"]
+    );
+    study.import(&[harness::issue(1, "Slow", "")]);
+    assert_eq!(study.state("issues"), "done");
+    study.ok(&["collections", "freeze", "imported"]);
+    assert_eq!(study.json(&["collections", "list"])[0]["issues"], 1);
+}
