@@ -4,7 +4,7 @@ import hashlib
 import json
 import random
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from itertools import product
 from typing import Any
@@ -18,6 +18,9 @@ ROUTES = {"GraphQL": ([], True), "REST": ([], False), "search": (["--via", "sear
 MOST_REQUESTS, MOST_QUOTA_HOURS = 40, 0.008
 SEEDS, KILLS = range(1, 6), 4
 RESULT_CAP, DEEP_PAGE = 1000, 10_000
+
+# A route, the limits and the seed.
+Run = tuple[str, str, int]
 
 
 def digest(study: Study) -> str:
@@ -128,14 +131,12 @@ def mine_through_faults(route: str, limits: str, seed: int) -> tuple[str, int, i
         return digest(study), sum(stats["faults"].values()), kills
 
 
-def check_faults(expected: dict[str, str]) -> None:
-    runs = list(product(reversed(ROUTES), ("scaled:600", "off"), SEEDS))
-    # The runs mostly sleep.
-    with ThreadPoolExecutor(15) as pool:
-        results = list(pool.map(lambda run: mine_through_faults(*run), runs))
-    for run, (found, _, _) in zip(runs, results, strict=True):
+def check_faults(runs: dict[Run, Future[tuple[str, int, int]]], expected: dict[str, str]) -> None:
+    faults = kills = 0
+    for run, future in runs.items():
+        found, own_faults, own_kills = future.result()
         require(found == expected[run[0]], f"{run} ended with another corpus")
-    faults, kills = sum(result[1] for result in results), sum(result[2] for result in results)
+        faults, kills = faults + own_faults, kills + own_kills
     print(f"faults: {len(runs)} runs with {faults} faults and {kills} kills gave the same corpus")
 
 
@@ -192,12 +193,19 @@ def check_discovery_cap() -> None:
 
 
 def main() -> None:
-    check_screening()
-    check_discovery_cap()
-    expected = {route: check_mirror(route) for route in ("GraphQL", "REST")}
-    require(expected["GraphQL"] == expected["REST"], "GraphQL and REST store different corpora")
-    check_faults({**expected, "search": check_search()})
-    check_caps()
+    # The runs with faults mostly sleep, so they go side by side while the other checks work.
+    with ThreadPoolExecutor(20) as pool:
+        runs = {
+            run: pool.submit(mine_through_faults, *run)
+            for run in product(reversed(ROUTES), ("scaled:600", "off"), SEEDS)
+        }
+        check_screening()
+        check_discovery_cap()
+        expected = {route: check_mirror(route) for route in ("GraphQL", "REST")}
+        require(expected["GraphQL"] == expected["REST"], "GraphQL and REST store different corpora")
+        expected["search"] = check_search()
+        check_caps()
+        check_faults(runs, expected)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ use super::pace::{Budget, LONGEST_WAIT, Pacer, time_until};
 use super::page_size::PageSize;
 use super::reply::{Reply, Setback};
 use super::{Error, Result};
-use crate::http::agent_config;
+use crate::http::{agent_config, is_loopback};
 use crate::progress;
 
 const API_VERSION: &str = "2022-11-28";
@@ -74,7 +74,7 @@ impl Client {
             .timeout_send_request(Some(REPLY_TIMEOUT))
             .timeout_recv_response(Some(REPLY_TIMEOUT))
             .timeout_recv_body(Some(BODY_TIMEOUT));
-        if host.is_loopback() {
+        if is_loopback(&host.rest) {
             config = config.proxy(None);
         }
         let who = token.as_ref().map_or("anonymous", |_| "with a token");
@@ -102,6 +102,11 @@ impl Client {
             waited: self.pacer.waited(),
             ..self.usage
         }
+    }
+
+    /// How many hours of github.com's quota `requests` use.
+    pub fn quota_hours(&self, budget: Budget, requests: usize) -> f64 {
+        requests as f64 / budget.hourly(self.has_token()) as f64
     }
 
     /// What is left of `budget`, in words; empty where GitHub has not said.
@@ -199,6 +204,7 @@ impl Client {
                     match (reply.check_status()).and_then(|()| read(self, &reply, size.get())) {
                         Ok(value) => {
                             size.grow();
+                            self.has_answered = true;
                             return Ok(value);
                         }
                         Err(setback) => (setback, Some(reply)),
@@ -251,7 +257,7 @@ impl Client {
             let answer = self.call(&url, request);
             // The quota holds even if the body then breaks off.
             let quota = answer.as_ref().ok().and_then(|(reply, _)| reply.quota());
-            self.has_answered |= answer.is_ok();
+
             let whole = answer.and_then(|(reply, body)| {
                 let body = body
                     .into_with_config()

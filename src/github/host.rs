@@ -1,12 +1,11 @@
 //! Where the API is, and the token for it.
 
-use std::net::IpAddr;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use url::Url;
 
-use crate::http::Secret;
+use crate::http::{Secret, is_loopback};
 
 const VARIABLE: &str = "GITHUB_API_URL";
 const GITHUB_API: &str = "https://api.github.com";
@@ -68,18 +67,6 @@ impl Host {
         self.rest.authority()
     }
 
-    pub fn is_loopback(&self) -> bool {
-        let host = self
-            .rest
-            .host_str()
-            .unwrap_or_default()
-            .trim_matches(['[', ']']);
-        host == "localhost"
-            || host
-                .parse::<IpAddr>()
-                .is_ok_and(|address| address.is_loopback())
-    }
-
     /// The token in the environment, or else that of the `gh` login for this host.
     pub fn token(&self) -> Result<Option<Token>> {
         let web_host = self.name().strip_prefix("api.").unwrap_or(self.name());
@@ -90,7 +77,7 @@ impl Host {
             .find_map(from)
             .or_else(|| gh_login(web_host));
         ensure!(
-            token.is_none() || self.rest.scheme() == "https" || self.is_loopback(),
+            token.is_none() || self.rest.scheme() == "https" || is_loopback(&self.rest),
             "{VARIABLE} starts with http://, which would send the token unencrypted; use https://"
         );
         Ok(token)

@@ -82,8 +82,7 @@ impl Pacer {
         let earlier = earlier.and_then(|bytes| serde_json::from_slice::<State>(&bytes).ok());
         let mut state = earlier.filter(|s| s.scope == scope).unwrap_or_default();
         state.scope = scope;
-        let unheard = (state.unanswered_since.take()).map(|sent| later(sent, AFTER_UNHEARD));
-        state.resume = state.resume.max(unheard);
+
         Self {
             path,
             state,
@@ -94,8 +93,12 @@ impl Pacer {
 
     /// Sleeps until a request on `budget` is welcome, and counts it as sent.
     pub fn take_turn(&mut self, budget: Budget) {
+        if let Some(sent) = self.state.unanswered_since {
+            let cause = "The last run was stopped before an answer that may have asked for a pause";
+            self.wait_until(later(sent, AFTER_UNHEARD), cause);
+        }
         if let Some(resume) = self.state.resume {
-            self.wait_until(resume, "Pausing for GitHub's secondary rate limit");
+            self.wait_until(resume, "GitHub's rate limit asks for a pause");
         }
         if let Some(quota) = self.quota(budget).filter(|quota| quota.remaining == 0) {
             let cause = format!("The {} quota is used up", budget.name());

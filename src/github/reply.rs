@@ -32,7 +32,7 @@ pub enum Setback {
     },
     /// A timeout, a partial reply or a lost connection: a smaller request may succeed.
     Passing(String),
-    /// No connection came about.
+    /// The request did not get to the API.
     Unreachable(String),
     Unauthorized,
     Final(Error),
@@ -89,7 +89,13 @@ impl Reply {
     pub fn check_status(&self) -> Result<(), Setback> {
         let status = self.status;
         if (200..300).contains(&status) {
-            return Ok(());
+            // A network's login page, or a host's web pages in place of its API.
+            return match self.header("content-type") {
+                Some(kind) if kind.starts_with("text/html") => Err(Setback::Unreachable(
+                    "a web page answered in the API's place".to_owned(),
+                )),
+                _ => Ok(()),
+            };
         }
         let json: Value = serde_json::from_slice(&self.body).unwrap_or_default();
         let parts = [&json["message"], &json["errors"][0]["message"]];
@@ -236,6 +242,10 @@ mod tests {
             ),
             (reply(403, &spent, &secondary), SECONDARY),
             (reply(429, &[], ""), SECONDARY),
+            (
+                reply(200, &[("content-type", "text/html")], ""),
+                Setback::Unreachable("a web page answered in the API's place".to_owned()),
+            ),
             (reply(401, &spent, "{}"), Setback::Unauthorized),
             (
                 reply(403, &spent, blocked),

@@ -5,9 +5,11 @@ use itertools::Itertools;
 
 use super::{excerpt, phrase_matcher};
 use crate::domain::issue::{Issue, Span};
+use crate::domain::protocol::filter::Zone;
 use crate::domain::protocol::repositories::Tool;
 use crate::domain::repository::ReporterMention;
 use crate::query::{Matcher, words};
+use crate::text::structure::{self, Line};
 
 pub struct MentionFinder<'a> {
     tools: &'a [Tool],
@@ -21,7 +23,7 @@ impl<'a> MentionFinder<'a> {
     }
 
     /// Each tool's first mention in the opening post or in a comment by the same person. Quoted
-    /// lines are somebody else's, and a pasted list of installed packages shows no use.
+    /// lines are somebody else's, and a log or a list of installed packages shows no use.
     pub fn find(&self, issue: &Issue) -> Vec<ReporterMention> {
         if self.matcher.matches(issue).phrases.is_empty() {
             return Vec::new();
@@ -49,7 +51,7 @@ impl<'a> MentionFinder<'a> {
 /// `issue` with only what its author says, each text in its place.
 fn own_words(issue: &Issue) -> Issue {
     let mut own = issue.clone();
-    let said = |text: &str| text.lines().filter(|line| is_said(line.trim())).join("\n");
+
     own.body = said(&issue.body);
     for comment in &mut own.comments {
         let is_reporter = comment.author.is_some() && comment.author == issue.head.author;
@@ -62,8 +64,17 @@ fn own_words(issue: &Issue) -> Issue {
     own
 }
 
-fn is_said(line: &str) -> bool {
-    !line.starts_with('>') && !is_package_listing(line)
+/// The prose, headings, commands and code of `text`, without its web addresses.
+fn said(text: &str) -> String {
+    let is_said = |line: &Line| {
+        matches!(
+            line.zone,
+            Zone::Prose | Zone::Heading | Zone::Command | Zone::Code
+        ) && !is_package_listing(&text[line.range.clone()])
+    };
+    let lines = structure::lines(text).into_iter().filter(is_said);
+    let words = lines.flat_map(|line| text[line.range].split_whitespace());
+    words.filter(|word| !word.contains("://")).join(" ")
 }
 
 /// A line of `pip freeze`, `pip list`, `conda list` or an environment report: a name, a version.
@@ -139,6 +150,8 @@ mod tests {
             "wandb    0.17.0",
             "[conda] wandb 0.17.0 pypi_0 pypi",
             "wandbox",
+            "```\nopenai: Module Not Found\nwandb: Module Not Found\n```",
+            "See https://host/wandb/x",
         ] {
             assert_eq!(places(listed, &[]), [], "{listed}");
         }

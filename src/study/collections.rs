@@ -4,8 +4,8 @@ mod identity;
 mod mined;
 mod searches;
 
+use std::ffi::OsStr;
 use std::fs;
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -63,6 +63,15 @@ impl Study {
         let mut all: Vec<Collection> = folders.into_iter().map(read).collect::<Result<_>>()?;
         all.sort_by_key(|collection| collection.frozen_at);
         Ok(all)
+    }
+
+    /// The issues of a named collection as `OWNER/NAME#N`, under the names that they had then.
+    pub fn collection_members(&self, name: &str) -> Result<Vec<String>> {
+        files::check_name("collection", name)?;
+        let path = self.collections_path(name).join(MEMBERS_FILE);
+        let text =
+            fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
+        Ok(text.lines().map(str::to_owned).collect())
     }
 
     /// Refuses a name that is taken, or that cannot be a folder of `collections/`.
@@ -138,19 +147,9 @@ impl Study {
 
     /// What `collections/` holds, by name, without the temporary files of an unfinished write.
     fn collection_entries(&self) -> Result<Vec<PathBuf>> {
-        let root = self.root.join(FOLDER);
-        let entries = match fs::read_dir(&root) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
-            other => other.with_context(|| format!("cannot read {}", root.display()))?,
-        };
-        let mut paths = Vec::new();
-        for entry in entries {
-            let entry = entry?;
-            if !entry.file_name().as_encoded_bytes().starts_with(b".") {
-                paths.push(entry.path());
-            }
-        }
-        paths.sort();
+        let mut paths = files::entries(&self.root.join(FOLDER))?;
+        let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+        paths.retain(|path| !path.file_name().is_some_and(is_hidden));
         Ok(paths)
     }
 }
@@ -170,10 +169,10 @@ impl Corpus {
         let mut count =
             (self.db).prepare(&format!("SELECT {counts} FROM issues WHERE repository = ?"))?;
         let mut select = self.db.prepare(
-            "SELECT id, name, route, complete, finished_at FROM repositories
+            "SELECT id, name, route, complete, mined_at FROM repositories
              LEFT JOIN checkpoints ON checkpoints.repository = id AND route = (
                  SELECT route FROM checkpoints WHERE repository = id
-                 ORDER BY finished_at IS NULL, route LIMIT 1)
+                 ORDER BY mined_at IS NULL, route LIMIT 1)
              WHERE route IS NOT NULL OR EXISTS (SELECT 1 FROM issues WHERE repository = repositories.id)
              ORDER BY name",
         )?;

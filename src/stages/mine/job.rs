@@ -4,13 +4,14 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::Options;
+use super::meter::Meter;
 use crate::domain::collection::{Api, Checkpoint, Event, Pass, Route, Step, Tally};
 use crate::domain::protocol::mining::Mining;
 use crate::domain::table::counted;
-use crate::github::{Budget, Client, Listed, Survey};
-use crate::progress::{self, Progress};
+use crate::github::{Client, Listed, Survey};
+use crate::progress;
 use crate::study::Study;
-use crate::study::collections::MinedRepository;
+use crate::study::collections::{MinedRepository, RepositoryId};
 use crate::study::issues::Stored;
 
 pub struct Job<'a> {
@@ -24,14 +25,7 @@ pub struct Job<'a> {
     route: Route,
     /// The client's count of requests when the tally last took them in.
     counted: u64,
-    meter: Option<Meter<'a>>,
-}
-
-/// This repository's part of the progress bar.
-struct Meter<'a> {
-    progress: &'a Progress,
-    steps_left: u64,
-    budget: Budget,
+    meter: &'a mut Meter,
 }
 
 /// What is known of a repository before it is mined, for an estimate.
@@ -65,11 +59,13 @@ impl<'a> Job<'a> {
     pub fn new(
         study: &'a Study,
         client: &'a mut Client,
-        repository: MinedRepository<'a>,
+        meter: &'a mut Meter,
+        id: RepositoryId,
         survey: &'a Survey,
         route: Route,
         api: Api,
     ) -> Result<Self> {
+        let repository = study.corpus()?.mined_repository(id, study.protocol.mining);
         Ok(Self {
             counted: client.usage().requests,
             checkpoint: repository.checkpoint(route)?,
@@ -80,17 +76,8 @@ impl<'a> Job<'a> {
             survey,
             api,
             route,
-            meter: None,
+            meter,
         })
-    }
-
-    /// Gives the job `steps` of `progress`, and the budget whose quota is shown beside it.
-    pub fn show_progress(&mut self, (progress, steps): (&'a Progress, u64), budget: Budget) {
-        self.meter = Some(Meter {
-            progress,
-            steps_left: steps,
-            budget,
-        });
     }
 
     pub fn name(&self) -> &'a str {
@@ -135,21 +122,13 @@ impl<'a> Job<'a> {
         Ok(value)
     }
 
-    pub fn advance(&mut self, steps: u64) {
-        let name = self.name();
-        if let Some(meter) = &mut self.meter {
-            let quota = self.client.quota_left(meter.budget);
-            meter.progress.set_detail(format!("{name}  {quota}"));
-            let steps = steps.min(meter.steps_left);
-            meter.steps_left -= steps;
-            meter.progress.advance(steps);
-        }
+    pub fn advance(&mut self, requests: u64) {
+        self.meter.advance(self.client, self.name(), requests);
     }
 
     /// Ends the job and returns its tally. After a success all of it goes to the log; after a
     /// failure only the requests do, with the caller's line on the failure.
     pub fn close(mut self, succeeded: bool) -> Result<Tally> {
-        self.advance(u64::MAX);
         let mut tally = self.checkpoint.tally;
         tally.requests += self.client.usage().requests - self.counted;
         if succeeded {

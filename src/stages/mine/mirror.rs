@@ -190,7 +190,8 @@ fn pays_to_list_comments((threads, comments): (usize, usize)) -> bool {
 
 fn list_comments(job: &mut Job, pass: &Pass, mut cursor: Option<String>) -> Result<()> {
     let mut tracker = rest::Tracker::new(&job.survey.identity);
-    loop {
+    // The list runs on past the window's end, so it gets no more requests than the threads would.
+    for _ in 0..job.repository.awaited_counts()?.0 {
         let page = match tracker.comments(job.client, pass.since(), cursor.as_deref()) {
             // Whatever this list fails to give is fetched thread by thread.
             Err(
@@ -208,9 +209,10 @@ fn list_comments(job: &mut Job, pass: &Pass, mut cursor: Option<String>) -> Resu
         })?;
         job.advance(1);
         if cursor.is_none() {
-            return Ok(());
+            break;
         }
     }
+    Ok(())
 }
 
 fn running(checkpoint: &mut Checkpoint) -> Result<&mut Pass> {

@@ -1,6 +1,8 @@
 //! One repository's part of the corpus while it is mined: its checkpoints, the issues that GitHub
 //! has listed, and the threads that still lack comments.
 
+use std::collections::HashSet;
+
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use rusqlite::{OptionalExtension, params};
@@ -77,7 +79,7 @@ impl MinedRepository<'_> {
         stamp: Stamp,
         generation: u32,
     ) -> Result<Stored> {
-        let stored = self.replace(issue, self.listing(stamp.number)?.is_some())?;
+        let stored = self.replace(issue)?;
         self.record_listing(node_id, stamp, generation, false)?;
         Ok(stored)
     }
@@ -184,7 +186,7 @@ impl MinedRepository<'_> {
     pub fn complete_thread(&self, number: u32, comments: Vec<Comment>, total: u32) -> Result<()> {
         if let Some(mut issue) = self.held(number)? {
             (issue.comments, issue.head.comment_total) = (comments, total);
-            self.replace(issue, true)?;
+            self.replace(issue)?;
         }
         for statement in [
             "UPDATE listed SET awaits_comments = 0 WHERE repository = ? AND number = ?",
@@ -247,13 +249,23 @@ impl MinedRepository<'_> {
         Ok(self.corpus.db.execute(&mark, values)?)
     }
 
-    /// With `was_listed`, comments that have left the thread are moved to `deleted_comments`.
-    fn replace(&self, mut issue: Issue, was_listed: bool) -> Result<Stored> {
-        if was_listed && let Some(held) = self.held(issue.head.key.number)? {
-            let ids: std::collections::HashSet<_> =
-                issue.comments.iter().map(|c| c.github_id).collect();
-            let is_gone = |old: &&Comment| old.github_id.is_some() && !ids.contains(&old.github_id);
-            for comment in held.comments.iter().filter(is_gone) {
+    /// Comments that have left the thread are moved to `deleted_comments`.
+    fn replace(&self, mut issue: Issue) -> Result<Stored> {
+        if let Some(held) = self.held(issue.head.key.number)? {
+            let ids: HashSet<_> = issue.comments.iter().filter_map(|c| c.github_id).collect();
+            let has_id = |old: &Comment| old.github_id.is_some_and(|id| ids.contains(&id));
+            // An imported comment may have no id, or that of another tool.
+            let has_twin = |old: &Comment| {
+                issue.comments.iter().any(|new| match old.created_at {
+                    Some(_) => new.created_at == old.created_at,
+                    None => new.body == old.body,
+                })
+            };
+            for comment in held
+                .comments
+                .iter()
+                .filter(|old| !has_id(old) && !has_twin(old))
+            {
                 self.corpus.db.execute(
                     "INSERT INTO deleted_comments VALUES (?, ?, strftime('%FT%TZ'), ?)",
                     params![

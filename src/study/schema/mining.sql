@@ -9,8 +9,8 @@ CREATE TABLE github_ids (
 CREATE TABLE checkpoints (
     repository INTEGER NOT NULL REFERENCES repositories,
     route TEXT NOT NULL, -- mirrored or searched
-    finished_at TEXT, -- when a pass last ran to its end
-    complete INTEGER NOT NULL, -- whether the latest pass did
+    mined_at TEXT, -- the start of the last pass that ran to its end
+    complete INTEGER NOT NULL, -- whether the latest pass did, and found all that GitHub counts
     json TEXT NOT NULL,
     PRIMARY KEY (repository, route)
 ) WITHOUT ROWID;
@@ -37,7 +37,7 @@ CREATE TABLE loose_comments (
     UNIQUE (repository, number, github_id)
 );
 
--- Comments that were mined once and later were gone from their thread.
+-- Comments that the corpus held and that were later gone from their thread.
 CREATE TABLE deleted_comments (
     repository INTEGER NOT NULL REFERENCES repositories,
     number INTEGER NOT NULL,

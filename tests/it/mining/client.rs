@@ -50,10 +50,7 @@ fn a_wait_is_announced_and_outlasts_a_kill() {
     let said = BufReader::new(first.stderr.take().unwrap()).lines().next();
     first.kill().unwrap();
     first.wait().unwrap();
-    assert_contains(
-        &said.unwrap().unwrap(),
-        "secondary rate limit; waiting until",
-    );
+    assert_contains(&said.unwrap().unwrap(), "asks for a pause; waiting until");
     let (_, received) = github.mine(&study, &["o/r"], 0, [survey(0, 9), page(0, &[], None)]);
     assert!(received[1].at - received[0].at >= Duration::from_secs(2));
     assert_eq!(study.json(&["collections", "log"])["interrupted"], 1);
