@@ -10,8 +10,8 @@ use crate::domain::protocol::llm::Model;
 use crate::domain::round::Round;
 use crate::domain::table::counted;
 use crate::progress;
+use crate::stages::audit;
 use crate::stages::prescreen::{self, asking};
-use crate::stages::{audit, sample};
 use crate::study::Study;
 
 #[derive(Subcommand)]
@@ -44,7 +44,7 @@ pub struct AuditArguments {
     /// How many issues a new audit draws [default: 200]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(4..))]
     size: Option<u32>,
-    /// The seed of a new audit's draw [default: 1]
+    /// The seed of a new audit's draw [default: 1, or one more than the earlier audits']
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
     /// The model that reads; may be repeated [default: the protocol's first]
@@ -76,6 +76,8 @@ impl Command {
                 }
                 let is_complete = prescreen::run(&study, &round, &models)?;
                 let report = prescreen::report(&study, &round)?;
+                let warnings = report.models.iter().filter_map(|model| model.warning());
+                warnings.for_each(progress::warn);
                 invocation
                     .output
                     .show(&report, || text::prescreen(&report))?;
@@ -119,7 +121,7 @@ impl AuditArguments {
         let size = self.size.map(|size| size as usize);
         let Some(round) = held else {
             let name = self.round.as_deref().unwrap_or(audit::DEFAULT_ROUND);
-            let seed = self.seed.unwrap_or(sample::DEFAULT_SEED);
+            let seed = self.seed.map_or_else(|| audit::next_seed(study), Ok)?;
             let round = audit::draw(study, name, size.unwrap_or(audit::DEFAULT_SIZE), seed)?;
             let drawn = counted(round.items.len(), "issue");
             progress::note(format!("Drew {drawn} as the round {name}"));

@@ -12,6 +12,7 @@ use super::endpoint::{Endpoint, RequestError};
 use super::question::Question;
 use super::tokens;
 use crate::domain::protocol::llm::{Llm, Model};
+use crate::progress;
 
 const LOGPROB_KEYS: [&str; 2] = ["logprobs", "top_logprobs"];
 
@@ -107,10 +108,12 @@ impl<'a> Client<'a> {
     pub fn new(llm: &Llm, model: &'a Model) -> Result<Self> {
         let timeout = Duration::from_secs(llm.timeout_seconds.get().into());
         let (address, key) = (model.endpoint.as_deref(), model.key_variable.as_deref());
+        let endpoint = Endpoint::new(address, key, timeout)?;
+        progress::note(format!("Asking {} at {}", model.name, endpoint.address()));
         Ok(Self {
             model,
             reply_tokens: llm.reply_tokens.get(),
-            endpoint: Endpoint::new(address, key, timeout)?,
+            endpoint,
             ollama_context: OnceLock::new(),
             refuses_logprobs: AtomicBool::new(false),
         })

@@ -8,9 +8,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use ureq::Agent;
-use url::{Host, Url};
+use url::Url;
 
-use crate::http::{Secret, agent_config};
+use crate::http::{Secret, agent_config, is_loopback};
 use crate::progress;
 
 const OLLAMA_PORT: u16 = 11434;
@@ -71,6 +71,10 @@ impl Endpoint {
             timeout,
             agent: config.build().into(),
         })
+    }
+
+    pub fn address(&self) -> &Url {
+        &self.base
     }
 
     /// Posts `body` to `path` under the base address, on behalf of `model`.
@@ -240,14 +244,6 @@ fn ollama_url(host: &str) -> Result<Url> {
     };
     // A server that listens on every interface is reached through loopback.
     base_url(&address.replace("//0.0.0.0", "//127.0.0.1")).context("cannot use OLLAMA_HOST")
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 fn read_key(variable: &str) -> Result<Secret> {

@@ -11,6 +11,9 @@ use crate::stats::agreement::round::Panel;
 pub const NOT_REPORTABLE: &str =
     "Model-model agreement is not reportable: it is no inter-annotator agreement, and no label.";
 
+/// So many equal verdicts in a row are unlikely to be the sample's doing.
+const ENOUGH_TO_VARY: usize = 20;
+
 /// It holds no item's verdict, so showing it leaves the annotators blind.
 #[derive(Clone, Debug, Serialize)]
 pub struct Prescreen {
@@ -72,6 +75,7 @@ impl Prescreen {
                 unusable_replies: model.unusable(),
             }
         };
+        let summaries = models.iter().map(summary).collect_vec();
         let makers = models
             .iter()
             .map(|m| (m.model.as_str(), m.developer.as_str()));
@@ -81,10 +85,12 @@ impl Prescreen {
             fictional: round.fictional,
             reportable: false,
             items: round.items.len(),
-            models: models.iter().map(summary).collect(),
+            warnings: (warning(&makers.collect_vec()).into_iter())
+                .chain(summaries.iter().filter_map(ModelSummary::warning))
+                .collect(),
+            models: summaries,
             agreement,
             queue: queue(round, models),
-            warnings: warning(&makers.collect_vec()).into_iter().collect(),
         }
     }
 
@@ -93,6 +99,19 @@ impl Prescreen {
             .iter()
             .filter(|queued| queued.reason == reason)
             .count()
+    }
+}
+
+impl ModelSummary {
+    /// Why this model's verdicts look worthless, if they do.
+    pub fn warning(&self) -> Option<String> {
+        let is_constant = self.included == 0 || self.included == self.labelled;
+        (is_constant && self.labelled >= ENOUGH_TO_VARY).then(|| {
+            format!(
+                "{} gave all {} items the same verdict, and may be too small for the codebook",
+                self.model, self.labelled
+            )
+        })
     }
 }
 

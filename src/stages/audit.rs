@@ -54,6 +54,18 @@ pub fn latest_round(study: &Study) -> Result<Option<Round>> {
     Ok(study.rounds()?.into_iter().rfind(is_audit))
 }
 
+/// A seed that no audit has used, since the same seed would draw much the same issues again.
+pub fn next_seed(study: &Study) -> Result<u64> {
+    let used = study
+        .rounds()?
+        .into_iter()
+        .filter(is_audit)
+        .map(|round| round.seed);
+    Ok(used
+        .max()
+        .map_or(sample::DEFAULT_SEED, |seed| seed.wrapping_add(1)))
+}
+
 /// The round of this name, which must be an audit's; `None` if there is none yet.
 pub fn named_round(study: &Study, name: &str) -> Result<Option<Round>> {
     if !study.round_names()?.iter().any(|held| held == name) {

@@ -52,12 +52,7 @@ impl Study {
     }
 
     fn reply_files(&self, round: &str) -> Result<Vec<PathBuf>> {
-        let folder = self.round_folder(round).join(MODELS_FOLDER);
-        if !folder.exists() {
-            return Ok(Vec::new());
-        }
-        let mut paths: Vec<PathBuf> = folder.read_dir()?.map_ok(|e| e.path()).try_collect()?;
-        paths.sort();
+        let mut paths = files::entries(&self.round_folder(round).join(MODELS_FOLDER))?;
         paths.retain(|path| path.extension() == Some("jsonl".as_ref()));
         Ok(paths)
     }

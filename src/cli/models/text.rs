@@ -116,7 +116,7 @@ pub fn audit(audit: &Audit, all: bool) -> String {
         parts.push(
             "The rules or the corpus have changed since the draw. These figures are of today's \
              rules on the issues of that day, and flatter rules that were tuned on this sample; \
-             `stargazer audit NAME --seed S` draws another."
+             `stargazer audit NAME` draws another."
                 .to_owned(),
         );
     }

@@ -46,7 +46,7 @@ impl Default for Llm {
             models: Vec::new(),
             seed: 1,
             fold: true,
-            item_tokens: const { NonZeroUsize::new(1200).unwrap() },
+            item_tokens: const { NonZeroUsize::new(1500).unwrap() },
             reply_tokens: const { NonZeroUsize::new(256).unwrap() },
             concurrency: NonZeroUsize::MIN,
             timeout_seconds: const { NonZeroU32::new(600).unwrap() },

@@ -17,20 +17,27 @@ use pieces::{Piece, Role};
 pub const GAP: &str = "[...]";
 
 /// Each role's first claim on the budget, in percent, so that long prose cannot crowd out an error.
-const SHARES: [(Role, usize); 6] = [
-    (Role::Prose, 50),
+const SHARES: [(Role, usize); 7] = [
+    (Role::Prose, 45),
     (Role::Error, 15),
-    (Role::Timing, 15),
-    (Role::Machine, 8),
-    (Role::Size, 4),
-    (Role::Snippet, 8),
+    (Role::Timing, 12),
+    (Role::Hardware, 8),
+    (Role::Snippet, 10),
+    (Role::System, 7),
+    (Role::Size, 3),
 ];
 
-/// The roles that may use what the others leave over.
-const ELASTIC: [Role; 3] = [Role::Prose, Role::Error, Role::Timing];
+/// The roles that may use what the others leave over, in this order.
+const ELASTIC: [Role; 5] = [
+    Role::Prose,
+    Role::Hardware,
+    Role::Error,
+    Role::Timing,
+    Role::Snippet,
+];
 
 /// How many log lines are kept of those that differ only in their numbers.
-const MOST_ALIKE: usize = 2;
+const MOST_ALIKE: usize = 3;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Excerpt {
@@ -121,13 +128,16 @@ fn choose(pieces: &[Piece], budget: usize) -> Vec<bool> {
     chosen
 }
 
-/// Prose from the top, its sentences with a measurement or a failure first. Output from both ends
-/// inwards, since a log names the set-up at its start and the outcome at its end.
+/// Prose from the top, its sentences with a measurement or a failure first. The machine from the
+/// top too. Other output from both ends inwards, where a log has its first error and its outcome.
 fn by_priority(pieces: &[Piece], role: Role) -> Vec<usize> {
     let mut indices: Vec<usize> = pieces.iter().positions(|p| p.role == role).collect();
     if role == Role::Prose {
         let opening = indices.len().min(4);
         indices[opening..].sort_by_key(|&index| !pieces[index].is_telling);
+        return indices;
+    }
+    if matches!(role, Role::Hardware | Role::System) {
         return indices;
     }
     let (start, end) = indices.split_at(indices.len() / 2);
@@ -183,16 +193,20 @@ mod tests {
             .collect();
         assert_eq!(
             fold(&log, 1000).text,
-            "step_1: took 1 ms\n[...]\nstep_90: took 90 ms"
+            "step_1: took 1 ms\n[...]\nstep_89: took 89 ms\nstep_90: took 90 ms"
         );
     }
 
+    #[test]
+    fn a_huge_line_of_unclosed_markup_is_folded_like_any_other() {
+        for unit in ["![** ", "<a ** ", "(http://**", "<!--\n"] {
+            let folded = fold(&unit.repeat(20_000), 100);
+            assert!(tokens::at_most(&folded.text) <= 100, "{unit}");
+        }
+    }
+
     proptest! {
-        #![proptest_config(ProptestConfig {
-            cases: 64,
-            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-            ..ProptestConfig::default()
-        })]
+        #![proptest_config(crate::seeded::cases(64))]
 
         #[test]
         fn stays_within_the_budget_and_keeps_only_source_text(

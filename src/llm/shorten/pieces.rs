@@ -11,7 +11,7 @@ use crate::llm::tokens;
 /// The most bytes of one piece; a longer line is split.
 const PIECE_BYTES: usize = 240;
 /// Output of up to this many pieces was picked by the author, not dumped.
-const SNIPPET_PIECES: usize = 6;
+const SNIPPET_PIECES: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -20,8 +20,10 @@ pub enum Role {
     Error,
     /// A duration, a rate, a power or a temperature.
     Timing,
-    /// A description of the computer.
-    Machine,
+    /// The name of a processor or a device.
+    Hardware,
+    /// The operating system, a driver or a compiler.
+    System,
     /// An amount of bytes.
     Size,
     /// A command, or a line of a short block.
@@ -49,8 +51,8 @@ macro_rules! patterns {
 
 // `(?-u:\b)` keeps the engine on its fast path in text that is not ASCII.
 patterns! {
-    MARKUP = r"(?xi) !\[[^\]]*\]\([^)]*\) | \(https?://[^)\s]*\) | https?://[^\s)>\]]+
-        | </?(?:a|b|br|code|details|div|img|p|pre|span|summary|table|tbody|td|th|thead|tr)(?:\s[^>]*)?/?>
+    MARKUP = r"(?xi) !\[[^\[\]]*\]\([^()]*\) | \(https?://[^()\s]*\) | https?://[^\s)>\]]+
+        | </?(?:a|b|br|code|details|div|img|p|pre|span|summary|table|tbody|td|th|thead|tr)(?:\s[^<>]*)?/?>
         | \x1b\[[0-9;]*m | \*\* | [-=_*\#.~^]{5,}";
     BOILERPLATE = r"(?xi) ^\s*(?: _no\ response_\s*$
         | [-*]\s*\[[\ x]*\]\s*(?:\d\.\s*)?(?:i(?:'ve|'m)?\ |make\ sure|please|if\ |the\ bug\ has)
@@ -58,9 +60,10 @@ patterns! {
     LOG_LINE = r#"(?x) ^\s*(?: [\w.:/-]*[_./][\w./-]*(?:\(\))?\s*[:=] | \[?\d{1,4}[-/:]\d\d[-/:\ ]
         | \[?(?:INFO|DEBUG|WARN|WARNING|ERROR|TRACE)(?-u:\b) | File\ " | \#\d+\s | at\ \S+[(:] | \[\S+\]\s
         | \(\w+\ pid= | [$|] | \./ | --\ )"#;
+    VERSION_LINE = r"^\s*[\w .\[\]-]{1,40}(?::|==) *v?\d+\.\d\S*\s*(?:[(|].*)?$";
     OWN_WORDS = r"(?:^|\s)(?:I|I'm|I've|[Mm]y|[Ww]e)\ [a-z]+\ [a-z]+";
-    COMMAND = r"^\s*(?:\S*[$%>]\ +\S|\./|python3?\ )";
-    ERROR = r"(?xi) (?:error|exception)(?-u:\b) | (?-u:\b)(?: fail(?:ed|s|ure)? | fatal | panic(?:ked)?
+    COMMAND = r"(?x) ^\s*(?: \S*[$%>]\ +\S | \./ | python3?\  | --?[a-z][\w-]*[\ =]\S ) | \s--[a-z].*\s--?[a-z]";
+    ERROR = r"(?xi) (?:errors?|exception)(?-u:\b) | (?-u:\b)(?: fail(?:ed|s|ure)? | fatal | panic(?:ked)?
         | abort(?:ed)? | killed | cannot | can't | could\ not | unable | out\ of | not\ enough | insufficient
         | exceed(?:s|ed)? | too\ (?:large|many|long|big) | segmentation | sig(?:segv|abrt|kill|ill|bus)
         | timed\ out | denied | undefined | unsupported | illegal | terminated? | crash(?:ed)? )(?-u:\b)
@@ -68,18 +71,26 @@ patterns! {
     TIMING = r"(?xi) \d\s*(?: [mµun]?s | secs? | seconds? | min(?:ute)?s? | [a-z()]*\s?(?:/|per\ )(?:s|sec|second)
         | tps | fps | m?w | watts? | °[cf] | mah )(?-u:\b) | \d\s*± | \((?:m?s|[a-z]+/s)\):?\s*\d | \|\s*[a-z]+/s\s*\|";
     SIZE = r"(?i)\d\s*(?:[kmgt]i?b|bytes)(?-u:\b)";
-    MACHINE = r"(?xi) (?-u:\b)(?: (?:cpu|gpu|device|chip|processor|product)\s?(?:\d+|name|model)
-        | ^\W*(?:os|cpu|gpu|device|hardware|platform|model\ name) )\s*[:=]\s*\S
-        | (?-u:\b)(?:using|found|picking)\ (?:\w+\ ){0,2}devices?(?-u:\b) | ^built\ with";
+    HARDWARE = r#"(?x) (?i: (?-u:\b)(?:[cgnt]pu|device|chip|chipset|processor|product|hardware|model\ name)
+        (?:[\ ,]+(?:\d+|name|models?|and|configuration|type))* | (?-u:\b)name ) \s*[:=]\s*"?(?:\d+\w*\ )?[A-Z][\w()]+[\ -]\w
+        | (?i: (?-u:\b)(?:using|found|picking)\ (?:\w+\ ){0,2}devices?(?-u:\b) )"#;
+    SYSTEM = r"(?xi) ^\W*(?:\w+\ ){0,2}(?:os|platform|system|driver|runtime|architecture)(?:\ version)?\s*[:=]\s*\S
+        | built\ with | detected\ (?:platform|os|device) | using\ (?:\S+\ ){1,3}backend | ^(?:linux|darwin)\ \S+\ \d";
 }
 
 pub fn split(source: &str) -> Vec<Piece> {
     let mut pieces: Vec<Piece> = Vec::new();
-    let mut heading = None;
+    // Where the latest heading's pieces lie.
+    let mut heading = 0..0;
     for (line, fenced) in lines(source) {
         let text = &source[line.clone()];
         let is_heading = !fenced && text.starts_with('#') && text.contains("# ");
         if !fenced && BOILERPLATE.is_match(text) {
+            // A heading with only this under it is a form's, and was left unanswered.
+            if heading.end == pieces.len() && !text.trim_start().starts_with(char::is_alphabetic) {
+                pieces.truncate(heading.start);
+                heading = 0..0;
+            }
             continue;
         }
         let is_prose = if fenced {
@@ -88,17 +99,9 @@ pub fn split(source: &str) -> Vec<Piece> {
             is_heading || reads_as_prose(text)
         };
         let found = line_pieces(source, line, is_prose);
-        if found.is_empty() {
-            continue;
+        if is_heading {
+            heading = pieces.len()..pieces.len() + found.len();
         }
-        // A heading with nothing under it is a form's, and was left unanswered.
-        if let Some(start) = heading.take()
-            && is_heading
-            && text.starts_with("###")
-        {
-            pieces.truncate(start);
-        }
-        heading = is_heading.then_some(pieces.len());
         pieces.extend(found);
     }
     for block in pieces.chunk_by_mut(|a, b| (a.role == Role::Prose) == (b.role == Role::Prose)) {
@@ -172,7 +175,10 @@ fn reads_as_prose(line: &str) -> bool {
         line.split_whitespace().filter(is_code),
     );
     let is_aligned = line.trim().contains("    ");
-    !LOG_LINE.is_match(line) && !is_aligned && code.count() * 4 <= words.count()
+    !LOG_LINE.is_match(line)
+        && !VERSION_LINE.is_match(line)
+        && !is_aligned
+        && code.count() * 4 <= words.count()
 }
 
 fn line_pieces(source: &str, line: Range<usize>, is_prose: bool) -> Vec<Piece> {
@@ -225,8 +231,9 @@ fn output_role(text: &str) -> Role {
     let tests = [
         (&ERROR, Role::Error),
         (&TIMING, Role::Timing),
-        (&MACHINE, Role::Machine),
+        (&HARDWARE, Role::Hardware),
         (&COMMAND, Role::Snippet),
+        (&SYSTEM, Role::System),
         (&SIZE, Role::Size),
     ];
     let found = tests

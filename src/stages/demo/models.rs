@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde_json::{Map, Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::corpus::{self, FictionalIssue};
+use super::corpus;
 use crate::domain::protocol::labels::{Field, FieldKind};
 use crate::domain::round::{ItemKind, Round};
 use crate::llm::question::{Question, questions};
@@ -39,13 +39,11 @@ const STAND_INS: [StandIn; 2] = [
     },
 ];
 
-type Intended = HashMap<String, FictionalIssue>;
+/// The right answers, by item and field.
+type Intended = HashMap<String, Value>;
 
 pub fn add(study: &Study) -> Result<()> {
-    let issues = corpus::issues().into_iter();
-    let intended: Intended = issues
-        .map(|told| (told.issue.head.key.to_string(), told))
-        .collect();
+    let intended = intended(study)?;
     for round in study.rounds()? {
         if matches!(round.kind, ItemKind::Issue | ItemKind::Repository) {
             for stand_in in &STAND_INS {
@@ -85,7 +83,7 @@ impl StandIn {
     fn reply(
         &self,
         item: &str,
-        told: Option<&FictionalIssue>,
+        right: Option<&Value>,
         question: &Question,
         at: Timestamp,
     ) -> Reply {
@@ -95,7 +93,7 @@ impl StandIn {
         let answer = |field: &Field| {
             (
                 field.name.clone(),
-                answer(field, told, roll(field) < self.errors),
+                answer(field, right, roll(field) < self.errors),
             )
         };
         let text =
@@ -119,37 +117,52 @@ impl StandIn {
     }
 }
 
-/// `told` is absent for a repository, which is taken to meet its criteria.
-fn answer(field: &Field, told: Option<&FictionalIssue>, errs: bool) -> Value {
-    let intended = told.map_or(Value::Null, |told| match field.name.as_str() {
-        "include" => json!(told.include),
-        "cost" => json!(told.reason.is_none()),
-        "device" => json!(!["discrete-gpu", "server"].contains(&told.cohort.as_str())),
-        "resource_category" => json!(told.resource_category),
-        "entry_point" => json!(told.entry_point),
-        "cohort" => json!(told.cohort),
-        "models" => named(told, &told.model),
-        "hardware" => json!(told.hardware.as_slice()),
-        "quantizations" => named(told, &told.quantization),
-        _ => Value::Null,
-    });
-    match field.kind {
-        FieldKind::Criterion | FieldKind::Flag => json!(intended.as_bool().unwrap_or(true) != errs),
-        FieldKind::Choice => {
-            let right = field
-                .options
-                .iter()
-                .position(|option| intended == **option)
-                .unwrap_or(0);
-            json!(field.options[(right + usize::from(errs)) % field.options.len()])
-        }
-        _ if errs || intended.is_null() => json!([]),
-        _ => intended,
+/// The verdicts and categories that each issue was written to have, and the facts that the filter
+/// reads in it.
+fn intended(study: &Study) -> Result<Intended> {
+    let mut intended = Intended::new();
+    for told in corpus::issues() {
+        let key = &told.issue.head.key;
+        intended.insert(
+            key.repo.clone(),
+            json!({"M1": true, "M2": true, "M3": true}),
+        );
+        let answers = json!({
+            "include": told.include,
+            "cost": told.reason.is_none(),
+            "device": !["discrete-gpu", "server"].contains(&told.cohort.as_str()),
+            "resource_category": told.resource_category,
+            "entry_point": told.entry_point,
+            "cohort": told.cohort,
+            "stage": if key.number % 3 == 0 { "deployment" } else { "development" },
+        });
+        intended.insert(key.to_string(), answers);
     }
+    study.for_each_filtered(|issue| {
+        let answers = intended.entry(issue.head.key.to_string()).or_default();
+        for lexicon in issue.assessment.facts.keys() {
+            answers[lexicon] = json!(issue.values(lexicon));
+        }
+        answers["metrics"] = json!(issue.assessment.metrics);
+        Ok(())
+    })?;
+    Ok(intended)
 }
 
-/// A list of `value`, if the issue's text names it.
-fn named(told: &FictionalIssue, value: &str) -> Value {
-    let holds = |(_, text): (_, &str)| text.to_lowercase().contains(&value.to_lowercase());
-    json!(told.issue.texts().any(holds).then_some(value).as_slice())
+/// `right` is absent for a repository with no issues, which is taken to fail its criteria.
+fn answer(field: &Field, right: Option<&Value>, errs: bool) -> Value {
+    let right = right.map_or(&Value::Null, |answers| &answers[&field.name]);
+    match field.kind {
+        FieldKind::Criterion | FieldKind::Flag => json!(right.as_bool().unwrap_or(false) != errs),
+        FieldKind::Choice => {
+            let options = &field.options;
+            let place = options
+                .iter()
+                .position(|option| right == option)
+                .unwrap_or(0);
+            json!(options[(place + usize::from(errs)) % options.len()])
+        }
+        _ if errs || right.is_null() => json!([]),
+        _ => right.clone(),
+    }
 }

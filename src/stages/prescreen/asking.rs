@@ -46,6 +46,7 @@ pub struct ItemPreview {
 
 enum Event<'a> {
     Reply(Box<Obtained>),
+    Stored,
     Done,
     Failed(&'a ItemText, RequestError),
 }
@@ -162,7 +163,7 @@ fn ask(
     reader: &Reader,
     texts: &[ItemText],
 ) -> Result<Tally> {
-    let progress = Progress::new(format!("Asking {model}"), texts.len() as u64);
+    let progress = Progress::new(model, texts.len() as u64);
     let next = AtomicUsize::new(0);
     let stop = || next.store(texts.len(), Ordering::Relaxed);
     std::thread::scope(|scope| {
@@ -172,7 +173,13 @@ fn ask(
             let (sender, next) = (sender.clone(), &next);
             scope.spawn(move || {
                 while let Some(text) = texts.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    let store = |reply| drop(sender.send(Event::Reply(Box::new(reply))));
+                    let store = |reply| {
+                        // The second event is taken only once the reply is on disk.
+                        let events = [Event::Reply(Box::new(reply)), Event::Stored];
+                        events
+                            .into_iter()
+                            .for_each(|event| drop(sender.send(event)));
+                    };
                     let outcome = reader.read(text, store);
                     if matches!(outcome, Err(RequestError::Unavailable(_))) {
                         stop();
@@ -196,6 +203,7 @@ fn ask(
                     study.append_replies(round, &[obtained.reply])?;
                     continue;
                 }
+                Event::Stored => continue,
                 Event::Done => (tally.finished, failures) = (tally.finished + 1, 0),
                 Event::Failed(_, RequestError::Unavailable(cause)) => tally.stopped = Some(cause),
                 Event::Failed(text, error) => {
