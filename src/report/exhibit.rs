@@ -23,6 +23,8 @@ pub struct Exhibit {
     pub(super) id: String,
     pub(super) title: String,
     note: Text,
+    /// How to read the chart, which a table of its numbers does without.
+    legend: String,
     /// The line behind which a secondary exhibit is folded away.
     summary: Option<String>,
     basis: Vec<RaterKind>,
@@ -45,6 +47,7 @@ impl Exhibit {
             id: slug(id),
             title: title.into(),
             note: Text::default(),
+            legend: String::new(),
             summary: None,
             basis: Vec::new(),
             table,
@@ -65,6 +68,12 @@ impl Exhibit {
         if !self.basis.contains(&kind) {
             self.basis.push(kind);
         }
+        self
+    }
+
+    /// Adds a remark on how to read the chart.
+    pub fn legend(mut self, remark: &str) -> Self {
+        self.legend = sentences([&self.legend, remark]);
         self
     }
 
@@ -92,14 +101,23 @@ impl Exhibit {
         let basis = self
             .basis
             .iter()
-            .map(|&kind| language.labelled(kind))
+            .map(|&kind| match kind {
+                RaterKind::Human if fictional => language.pick(
+                    "labelled by stand-ins",
+                    "rotulado por avaliadores fictícios",
+                ),
+                _ => language.labelled(kind),
+            })
             .join("; ");
         let notice = if fictional {
             language.fiction_notice()
         } else {
             ""
         };
-        let source = sentences([&self.note.plain(language), &capitalised(&basis), notice]);
+        let (note, source) = (
+            self.note.plain(language),
+            sentences([&capitalised(&basis), notice]),
+        );
 
         let mut data = self.table.data(language);
         let marks = [
@@ -113,7 +131,7 @@ impl Exhibit {
         let svg = self.chart.as_ref().map(|chart| {
             let mut canvas = Canvas::for_paper(language);
             let mut height = chart.draw(&self.table, &mut canvas) + 6.0;
-            for line in Font::SMALL.wrap(&source, canvas.width) {
+            for line in Font::SMALL.wrap(&sentences([&note, &self.legend, &source]), canvas.width) {
                 canvas.text((0.0, height + 8.0), &line, Font::SMALL);
                 height += 15.0;
             }
@@ -121,7 +139,7 @@ impl Exhibit {
         });
         let mut csv = Vec::new();
         write_table(&data, Format::Csv, &mut csv)?;
-        let caption = sentences([&self.title, &source]);
+        let caption = sentences([&self.title, &note, &source]);
         Ok(Files {
             csv,
             latex: latex::table(id, &caption, &self.table, language),
@@ -157,7 +175,7 @@ impl Exhibit {
             summary => self.summary.clone(),
             omitted => table.rows.len().saturating_sub(PAGE_ROWS),
             title => self.title.as_str(),
-            note => html(&self.note),
+            note => html(&Text::join([self.note.clone(), (&self.legend).into()], " ")),
             badges => html(&Text::join(self.basis.iter().map(|&kind| kind.into()), " ")),
             wide => drawn(Canvas::wide(language)),
             narrow => drawn(Canvas::narrow(language)),

@@ -56,7 +56,7 @@ pub fn table(id: &str, caption: &str, table: &Table, language: Language) -> Stri
         (0..lengths.len()).map(letter).collect()
     };
     format!(
-        "\\begin{{table}}\n\\centering\\small\n{caption}\n\
+        "\\begin{{table}}\n\\centering\\small\n{caption}\\smallskip\n\
          \\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
          \\begin{{tabular}}{{{columns}}}\n{head}{body}\\bottomrule\n\\end{{tabular}}}}\n\\end{{table}}\n"
     )
@@ -64,7 +64,7 @@ pub fn table(id: &str, caption: &str, table: &Table, language: Language) -> Stri
 
 /// Columns that share the line's width by the length of their text.
 fn wrapping_columns(table: &Table, lengths: &[usize]) -> String {
-    let weights = lengths.iter().map(|&length| length.min(48) as f64 + 3.0);
+    let weights = lengths.iter().map(|&length| length.min(40) as f64 + 5.0);
     let total = weights.clone().sum::<f64>().max(LINE_CHARACTERS as f64);
     let column = |(column, weight): (usize, f64)| {
         let side = if table.is_numeric(column) {
@@ -74,7 +74,7 @@ fn wrapping_columns(table: &Table, lengths: &[usize]) -> String {
         };
         format!(
             ">{{\\ragged{side}\\arraybackslash}}p{{\\dimexpr{:.3}\\linewidth-2\\tabcolsep}}",
-            weight / total
+            (1000.0 * weight / total).floor() / 1000.0
         )
     };
     weights.enumerate().map(column).collect()
@@ -86,7 +86,7 @@ pub fn proof<'a>(title: &str, notice: &str, tables: impl Iterator<Item = &'a str
     format!(
         "\\documentclass{{article}}\n\\usepackage[margin=2cm]{{geometry}}\n\
          \\usepackage{{array,booktabs,graphicx,longtable}}\n\\input{{macros}}\n\\begin{{document}}\n\
-         \\section*{{{}}}\n{}\n\n{}\\end{{document}}\n",
+         \\section*{{{}}}\n{}\n\\clearpage\n{}\\end{{document}}\n",
         escape(title),
         escape(notice),
         inputs.collect::<String>()
@@ -143,6 +143,7 @@ pub fn escape(text: &str) -> String {
             'κ' => "\\ensuremath{\\kappa}",
             'λ' => "\\ensuremath{\\lambda}",
             'µ' | 'μ' => "\\ensuremath{\\mu}",
+            '\u{a0}' => "~",
             blank if blank.is_whitespace() || blank.is_control() => " ",
             ' '..='~' | 'À'..='ÿ' if !"ÐÞðþ".contains(character) => {
                 escaped.push(character);

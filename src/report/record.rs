@@ -38,6 +38,8 @@ pub struct Record<'a> {
     pub provenance: Provenance,
     pub imports: Vec<Import>,
     pub collections: Vec<Collection>,
+    /// The issues of each collection, as `OWNER/NAME#N`.
+    pub members: Vec<Vec<String>>,
     pub search_comparisons: Vec<Comparison>,
     pub tools: ToolFindings,
     /// Why the filter can drop an issue.
@@ -137,6 +139,14 @@ impl Record<'_> {
             key.repo.clone_from(present);
         }
         Some(key)
+    }
+
+    /// A text of the protocol, in the protocol's translation if it has one.
+    pub fn quote<'a>(&'a self, text: &'a str, language: Language) -> &'a str {
+        let translations = self.protocol.translations.get(language.tag());
+        translations
+            .and_then(|all| all.get(text.trim()))
+            .map_or(text, String::as_str)
     }
 
     /// What a reader calls a field or a kind of measurement.

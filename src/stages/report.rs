@@ -1,18 +1,17 @@
 //! Writes the site: gathers every stage's results and hands them to [`crate::report`].
 
 mod clusters;
+mod evidence;
 mod folder;
 mod record;
 
 use std::path::PathBuf;
-use std::sync::mpsc;
 
 use anyhow::Result;
 
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::standing::{StageStatus, Standing};
-use crate::progress::Progress;
-use crate::report::explorer::{self, Index, SHARD_SIZE};
+
 use crate::report::site::Site;
 use crate::study::Study;
 pub use folder::generated;
@@ -46,7 +45,7 @@ pub fn run(study: &Study, stages: &[StageStatus]) -> Result<()> {
     // Taken first, so that a label saved during the build leaves the site stale.
     let inputs = fingerprint(study, stages)?;
     let mut draft = Draft::start(&study.root.join(FOLDER))?;
-    let index = write_evidence(study, &mut draft)?;
+    let index = evidence::write(study, &mut draft)?;
     let record = record::gather(study, stages, index)?;
     let mut site = Site::new(&study.protocol);
     let clusters = clusters::page(study, record.standing("clusters"), &mut site)?;
@@ -60,7 +59,7 @@ pub fn run(study: &Study, stages: &[StageStatus]) -> Result<()> {
 fn fingerprint(study: &Study, stages: &[StageStatus]) -> Result<Fingerprint> {
     Ok(Fingerprint::of(&(
         &study.protocol,
-        study.codebook()?,
+        record::codebook(study)?,
         stages,
         study.rounds_fingerprint()?,
         study.replies_fingerprint()?,
@@ -68,41 +67,4 @@ fn fingerprint(study: &Study, stages: &[StageStatus]) -> Result<Fingerprint> {
         super::cluster::fingerprint(study)?,
         study.collections_fingerprint()?,
     )))
-}
-
-/// Writes each issue's evidence and indexes it, while this thread reads the next issues.
-fn write_evidence(study: &Study, draft: &mut Draft) -> Result<Index> {
-    let mut index = Index::new(&study.protocol);
-    let corpus = study.corpus()?;
-    let progress = Progress::new("Writing the site", corpus.issue_count()? as u64);
-    let (sender, shards) = mpsc::sync_channel::<Vec<_>>(2);
-    std::thread::scope(|scope| -> Result<Index> {
-        let writer = scope.spawn(move || -> Result<Index> {
-            for (number, issues) in shards.into_iter().enumerate() {
-                let (name, content) = explorer::shard(number, &issues)?;
-                draft.write(name, &content)?;
-                issues.iter().for_each(|(filtered, _)| index.add(filtered));
-                progress.advance(issues.len() as u64);
-            }
-            Ok(index)
-        });
-        let mut shard = Vec::new();
-        let mut read = study.for_each_filtered(|filtered| {
-            let issue = corpus.issue(filtered.id)?;
-            shard.push((filtered, issue));
-            if shard.len() == SHARD_SIZE {
-                sender.send(std::mem::take(&mut shard))?;
-            }
-            Ok(())
-        });
-        if read.is_ok() && !shard.is_empty() {
-            read = sender.send(shard).map_err(Into::into);
-        }
-        drop(sender);
-        // The writer's error comes first: it is also why a send fails.
-        let index = writer
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-        read.map(|()| index)
-    })
 }

@@ -1,4 +1,4 @@
-//! The site as files. checks/site.py opens it in a browser and compiles its LaTeX.
+//! The site as files. checks/site_pages.py opens it in a browser and compiles its LaTeX.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -17,14 +17,14 @@
  */
 
 (() => {
-  const PAGE_SIZE = 50;
+  const PAGE_SIZE = 30;
+  const NUMBERS = new Intl.NumberFormat("en");
   const FOLDED_VALUES = 6;
   const UNFOLDED_VALUES = 200;
   const KIND_ORDER = ["verdict", "fact", "record", "tag", "criterion"];
   const SECTIONS = ["Criteria", "Classes", "Facts", "Measurements"];
   /** Gains the protocol's names for its fields when the index is read. */
   const fieldNames = new Map([
-    
     ["retained", "kept by the filter"],
     ["grid_hit", "hit by the grid"],
   ]);
@@ -33,7 +33,7 @@
   const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
   const search = /** @type {HTMLInputElement} */ (byId("search"));
   /** @param {number} count */
-  const thousands = (count) => count.toLocaleString("en");
+  const thousands = (count) => NUMBERS.format(count);
   /** @param {string} field */
   const fieldName = (field) => fieldNames.get(field) ?? field.replaceAll("_", " ");
   /** @param {string} value */
@@ -109,7 +109,12 @@
       this.firstRows = summed([0, ...this.numbers.map((numbers) => numbers.length)]);
       const dated = new Float64Array(this.size);
       for (let row = 0; row < this.size; row++) dated[row] = index.days[row] * this.size + row;
-      this.newestFirst = dated.sort().reverse();
+      this.newestFirst = new Uint32Array(
+        dated
+          .sort()
+          .reverse()
+          .map((key) => key % this.size),
+      );
       /** @type {[Field, Postings][]} The fields that are always loaded. */
       this.facets = [];
       /** @type {string[] | undefined} */
@@ -127,7 +132,9 @@
       for (const { name, title } of corpus.index.fields) {
         if (!fieldNames.has(name)) fieldNames.set(name, title);
       }
-      const shown = KIND_ORDER.flatMap((kind) => corpus.index.fields.filter((f) => f.kind === kind));
+      const shown = KIND_ORDER.flatMap((kind) =>
+        corpus.index.fields.filter((f) => f.kind === kind),
+      );
       const postings = await Promise.all(shown.map((field) => corpus.postings(field.name)));
       corpus.facets = shown.map((field, at) => [field, postings[at]]);
       return corpus;
@@ -167,7 +174,8 @@
       for (const [field, postings] of this.facets) {
         if (field.kind !== kind) continue;
         for (const [value, rows] of postings) {
-          if (value !== field.default && rows[rank(rows, row) - 1] === row) found.push([field.name, value]);
+          if (value !== field.default && rows[rank(rows, row) - 1] === row)
+            found.push([field.name, value]);
         }
       }
       return found;
@@ -196,7 +204,10 @@
         if (this.lowerTitles[row].includes(word)) marks[row] = 1;
       }
       const numbered = /^#?\d+$/.test(word) ? this.index.repositories : [];
-      for (const address of [word, ...numbered.map(([name]) => `${name}/${word.replace("#", "")}`)]) {
+      for (const address of [
+        word,
+        ...numbered.map(([name]) => `${name}/${word.replace("#", "")}`),
+      ]) {
         const row = this.find(address);
         if (row !== undefined) marks[row] = 1;
       }
@@ -259,7 +270,12 @@
     const reason = corpus.valuesOf(row, "verdict").find(([field]) => field === "drop_reason");
     const facts = corpus.valuesOf(row, "fact").map(([, value]) => value);
     const ruled = reason ? `dropped: ${reason[1]}` : [...new Set(facts)].slice(0, 7).join(", ");
-    const meta = make("p", { className: "meta" }, line, make("span", { className: "ruled" }, ruled));
+    const meta = make(
+      "p",
+      { className: "meta" },
+      line,
+      make("span", { className: "ruled" }, ruled),
+    );
     return make("li", {}, make("a", { href: `#issue=${address}` }, title), meta);
   }
 
@@ -301,11 +317,7 @@
    */
   async function prepareList(corpus, state) {
     const { failed, conditionOf } = await corpus.select(state);
-    /** @type {number[]} */
-    const rows = [];
-    for (const dated of corpus.newestFirst) {
-      if (failed[dated % corpus.size] === 0) rows.push(dated % corpus.size);
-    }
+    const rows = corpus.newestFirst.filter((row) => failed[row] === 0);
     const facets = corpus.facets.map(([field, postings]) => {
       const own = conditionOf(field.name);
       /** @type {[string, number][]} */
@@ -328,7 +340,7 @@
     const results = byId("results");
     const showMore = () => {
       const next = rows.slice(results.childElementCount, results.childElementCount + PAGE_SIZE);
-      results.append(...next.map((row) => resultItem(corpus, row)));
+      results.append(...Array.from(next, (row) => resultItem(corpus, row)));
       byId("more").hidden = results.childElementCount === rows.length;
     };
     return () => {
@@ -353,10 +365,16 @@
     for (const [rule, weight, snippet] of grounds) {
       const why = corpus.descriptions.get(`${field} ${rule}`);
       const ruled = rule && `${weight < 0 ? "−" : "+"}${Math.abs(weight)} ${rule}`;
-      const parts = [ruled, why, snippet && `in the ${snippet[0]}`.replace("the comment", "comment")];
+      const parts = [
+        ruled,
+        why,
+        snippet && `in the ${snippet[0]}`.replace("the comment", "comment"),
+      ];
       details.append(make("p", { className: "meta" }, parts.filter(Boolean).join(" · ")));
       if (snippet) {
-        details.append(make("blockquote", {}, snippet[1], make("mark", {}, snippet[2]), snippet[3]));
+        details.append(
+          make("blockquote", {}, snippet[1], make("mark", {}, snippet[2]), snippet[3]),
+        );
       }
     }
     if (grounds.length === 0) details.append(make("p", { className: "meta" }, "No rule fired."));
@@ -378,7 +396,9 @@
       return () => byId("issue").replaceChildren(...parts);
     }
     const { shard, fictional } = corpus.index;
-    const issues = /** @type {Verdict[][][]} */ (await loadShard(`issues-${Math.floor(row / shard)}`));
+    const issues = /** @type {Verdict[][][]} */ (
+      await loadShard(`issues-${Math.floor(row / shard)}`)
+    );
     const { title, line, url } = corpus.head(row);
     const onGitHub = !fictional && /^https?:\/\//.test(url);
     const source = onGitHub ? make("a", { href: url }, "Read it on GitHub") : "not on GitHub";

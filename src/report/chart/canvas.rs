@@ -7,13 +7,14 @@ use crate::report::text::escape;
 
 const WIDE: f64 = 720.0;
 const NARROW: f64 = 350.0;
+const FILE_MARGIN: f64 = 6.0;
 
 pub struct Canvas {
     /// A chart that cannot fit may widen it, and then scrolls on the page.
     pub width: f64,
     pub language: Language,
-    /// Whether links are drawn; a file for a paper has none.
-    links: bool,
+    /// A file for a paper has no links, and its own margin and background.
+    is_file: bool,
     body: String,
 }
 
@@ -106,8 +107,10 @@ impl Font {
         let ems = text.chars().map(|character| match character {
             'i' | 'j' | 'l' | '\'' | '|' => 0.24,
             ' ' | 'f' | 't' | 'r' | 'I' | '.' | ',' | ':' | '/' | '(' | ')' | '-' => 0.31,
-            'm' | 'w' | 'M' | 'W' | '%' | '@' => 0.88,
-            'A'..='Z' => 0.7,
+            'W' | '@' => 0.98,
+            'm' | 'M' | '%' => 0.87,
+            'w' | 'C' | 'D' | 'G' | 'H' | 'N' | 'O' | 'Q' | 'R' | 'U' => 0.75,
+            'A'..='Z' | '&' => 0.67,
             '\u{2014}'.. => 1.0,
             _ => 0.56,
         });
@@ -147,7 +150,7 @@ impl Canvas {
         Self {
             width: WIDE,
             language,
-            links: true,
+            is_file: false,
             body: String::new(),
         }
     }
@@ -161,7 +164,7 @@ impl Canvas {
 
     pub(in crate::report) fn for_paper(language: Language) -> Self {
         Self {
-            links: false,
+            is_file: true,
             ..Self::wide(language)
         }
     }
@@ -251,7 +254,7 @@ impl Canvas {
 
     /// Groups what `draw` adds under a tooltip and, given `href`, a link.
     pub fn mark(&mut self, tooltip: &str, href: Option<&str>, draw: impl FnOnce(&mut Self)) {
-        let (open, close) = match href.filter(|_| self.links) {
+        let (open, close) = match href.filter(|_| !self.is_file) {
             Some(href) => (format!("<a href=\"{}\">", escape(href)), "</a>\n"),
             None => ("<g>".to_owned(), "</g>\n"),
         };
@@ -272,10 +275,20 @@ impl Canvas {
         } else {
             " class=\"scrolls\""
         };
+        let margin = if self.is_file { FILE_MARGIN } else { 0.0 };
+        let (corner, width, height) = (0.0 - margin, width + 2.0 * margin, height + 2.0 * margin);
+        let size = format!("width=\"{width}\" height=\"{height}\"");
+        let background = match self.is_file {
+            true => format!(
+                "<rect x=\"{corner}\" y=\"{corner}\" {size} {}/>\n",
+                Ink::Paper.paint("fill")
+            ),
+            false => String::new(),
+        };
         format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" \
-             width=\"{width}\" height=\"{height}\" font-family=\"Helvetica, Arial, sans-serif\" \
-             role=\"group\" aria-label=\"{}\"{overflow}>\n{}</svg>\n",
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"{corner} {corner} {width} {height}\" \
+             {size} font-family=\"Helvetica, Arial, sans-serif\" role=\"group\" \
+             aria-label=\"{}\"{overflow}>\n{background}{}</svg>\n",
             escape(title),
             self.body
         )

@@ -8,6 +8,7 @@ use crate::report::Record;
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
 use crate::report::page::Page;
+use crate::report::pages::agreement::latest as latest_agreement;
 use crate::report::table::Table;
 use crate::report::text::Text;
 use crate::{cells, say};
@@ -65,7 +66,7 @@ fn checklist(id: &str, name: &str, attributes: &[Attribute], language: Language)
             let (mark, evidence) = match status {
                 Status::Met(page) => (
                     language.pick("Met", "Atendido").into(),
-                    Text::link(*page, *page),
+                    evidence(page, language),
                 ),
                 Status::Unmet(command) => (
                     Text::strong(language.pick("Unmet", "Não atendido")),
@@ -99,11 +100,43 @@ fn checklist(id: &str, name: &str, attributes: &[Attribute], language: Language)
     Exhibit::new(&format!("checklist-{id}"), title, Table::new(columns, rows))
 }
 
+fn evidence(page: &str, language: Language) -> Text {
+    let (label, suffix) = match page {
+        "dossier" => (
+            language.pick("This dossier", "Este dossiê"),
+            language.suffix(),
+        ),
+        "report" => (
+            language.pick("Study report", "Relatório do estudo"),
+            language.suffix(),
+        ),
+        "repositories" => (language.pick("Repositories", "Repositórios"), ""),
+        "collection" => (language.pick("Collection", "Coleta"), ""),
+        "funnel" => (language.pick("Issue funnel", "Funil de issues"), ""),
+        "criteria" => (
+            language.pick("Criteria validation", "Validação dos critérios"),
+            "",
+        ),
+        "rounds" => (language.pick("Labelling", "Rotulagem"), ""),
+        "agreement" => (language.pick("Agreement", "Concordância"), ""),
+        other => (other, ""),
+    };
+    Text::link(label, format!("{page}{suffix}.html"))
+}
+
 fn met_if(is_met: bool, page: &'static str, command: &'static str) -> Status {
     if is_met {
         Status::Met(page)
     } else {
         Status::Unmet(command)
+    }
+}
+
+/// The next step towards an audit that people have read.
+fn human_audit(record: &Record) -> &'static str {
+    match record.audit {
+        Some(_) => "stargazer annotate AUDIT",
+        None => "stargazer audit --no-model",
     }
 }
 
@@ -128,13 +161,13 @@ fn mining(record: &Record) -> Vec<Attribute> {
     let corpus = |page| met_if(has_corpus, page, "stargazer mine");
     let is_logged = record.provenance.runs > 0;
     let acquired = match record.imports.is_empty() {
-        true => met_if(is_logged, "collection.html", "stargazer mine"),
+        true => met_if(is_logged, "collection", "stargazer mine"),
         false => ForAuthors,
     };
     let by_people = record.audited().filter(|(audit, found)| {
         found.reader.kind == RaterKind::Human && found.finished && !audit.fictional
     });
-    let validated = |is_met: bool| met_if(is_met, "criteria.html", "stargazer audit, annotate");
+    let validated = |is_met: bool| met_if(is_met, "criteria", human_audit(record));
     let is_sampled = record.rounds_of(ItemKind::Issue).next().is_some();
     vec![
         Attribute(
@@ -145,7 +178,7 @@ fn mining(record: &Record) -> Vec<Attribute> {
         Attribute(
             "The unit of analysis",
             "A unidade de análise",
-            Met("dossier.html"),
+            Met("dossier"),
         ),
         Attribute(
             "Which sources of data were used, and why",
@@ -157,7 +190,7 @@ fn mining(record: &Record) -> Vec<Attribute> {
             "Como os repositórios foram escolhidos",
             met_if(
                 record.screening.is_some(),
-                "repositories.html",
+                "repositories",
                 "stargazer repos screen",
             ),
         ),
@@ -174,7 +207,7 @@ fn mining(record: &Record) -> Vec<Attribute> {
         Attribute(
             "What the chosen repositories are like",
             "Como são os repositórios escolhidos",
-            corpus("collection.html"),
+            corpus("collection"),
         ),
         Attribute(
             "How the data was acquired, imported files included",
@@ -184,22 +217,22 @@ fn mining(record: &Record) -> Vec<Attribute> {
         Attribute(
             "How a sample was drawn, where not everything was read",
             "Como a amostra foi sorteada, se nem tudo foi lido",
-            met_if(is_sampled, "rounds.html", "stargazer sample ROUND"),
+            met_if(is_sampled, "rounds", "stargazer sample ROUND"),
         ),
         Attribute(
             "The size and traits of the data set",
             "O tamanho e as características do conjunto de dados",
-            corpus("funnel.html"),
+            corpus("funnel"),
         ),
         Attribute(
             "The steps of preprocessing",
             "As etapas de pré-processamento",
-            corpus("funnel.html"),
+            corpus("funnel"),
         ),
         Attribute(
             "The number of annotators, their procedure and their reliability",
             "O número de anotadores, o procedimento e a confiabilidade",
-            rated(record, "agreement.html"),
+            rated(record, "agreement"),
         ),
         Attribute(
             "The annotators' background",
@@ -224,7 +257,7 @@ fn mining(record: &Record) -> Vec<Attribute> {
         Attribute(
             "Threats to external validity, the search strings among them",
             "As ameaças à validade externa, inclusive os termos de busca",
-            corpus("dossier.html"),
+            corpus("dossier"),
         ),
     ]
 }
@@ -234,31 +267,29 @@ fn agreement(record: &Record) -> Vec<Attribute> {
         .rounds_of(ItemKind::Issue)
         .next_back()
         .is_some_and(|held| held.decided() == held.round.items.len());
-    let settled = match rated(record, "rounds.html") {
+    let settled = match rated(record, "rounds") {
         Status::Met(page) => met_if(is_settled, page, "stargazer adjudicate ROUND"),
         unmet => unmet,
     };
-    let statistic = match rated(record, "agreement.html") {
-        Status::Met(_) if crate::report::pages::agreement::latest(record).is_none() => {
-            Status::ForAuthors
-        }
+    let statistic = match rated(record, "agreement") {
+        Status::Met(_) if latest_agreement(record).is_none() => Status::ForAuthors,
         status => status,
     };
     vec![
         Attribute(
             "Which properties were rated",
             "Quais propriedades foram avaliadas",
-            rated(record, "dossier.html"),
+            rated(record, "dossier"),
         ),
         Attribute(
             "How many raters rated each",
             "Quantos avaliadores avaliaram cada uma",
-            rated(record, "agreement.html"),
+            rated(record, "agreement"),
         ),
         Attribute(
             "How the raters worked apart",
             "Como os avaliadores trabalharam de forma independente",
-            rated(record, "dossier.html"),
+            rated(record, "dossier"),
         ),
         Attribute(
             "How disagreements were settled",
@@ -268,7 +299,7 @@ fn agreement(record: &Record) -> Vec<Attribute> {
         Attribute(
             "The type of each variable",
             "O tipo de cada variável",
-            rated(record, "dossier.html"),
+            rated(record, "dossier"),
         ),
         Attribute(
             "A statistic that suits it",
@@ -283,7 +314,7 @@ fn sampling(record: &Record) -> Vec<Attribute> {
     let drawn = || {
         met_if(
             record.rounds_of(ItemKind::Issue).next().is_some(),
-            "rounds.html",
+            "rounds",
             "stargazer sample ROUND",
         )
     };
@@ -325,12 +356,12 @@ fn sampling(record: &Record) -> Vec<Attribute> {
         Attribute(
             "An argument for representativeness, such as intervals with their confidence",
             "Um argumento de representatividade, como intervalos e sua confiança",
-            rated(record, "report.html"),
+            rated(record, "report"),
         ),
         Attribute(
             "How each step could add bias: what the frame misses",
             "Como cada etapa pode enviesar: o que a população amostral deixa de fora",
-            met_if(recall, "criteria.html", "stargazer audit, annotate"),
+            met_if(recall, "criteria", human_audit(record)),
         ),
     ]
 }

@@ -1,5 +1,7 @@
 //! The methods dossier: what was done, in the detail that a reviewer or a replication needs.
 
+use itertools::Itertools;
+
 use super::{checklists, threats};
 use crate::domain::protocol::analysis::Analysis;
 use crate::domain::protocol::labels::FieldKind;
@@ -50,7 +52,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
 fn aims(page: &mut Page, record: &Record) {
     let language = page.language;
     page.heading(language.pick("Aim and questions", "Objetivo e questões"));
-    page.paragraph(&record.protocol.summary);
+    page.paragraph(record.quote(&record.protocol.summary, language));
     page.paragraph(language.pick(
         "This is a repository-mining study. Its unit of analysis is the GitHub issue, identified by its repository and number and counted once. Pull requests are left out.",
         "Este é um estudo de mineração de repositórios. A unidade de análise é a issue do GitHub, identificada pelo repositório e pelo número e contada uma única vez. Pull requests ficam de fora.",
@@ -110,7 +112,7 @@ fn sources(page: &mut Page, record: &Record, site: &mut Site) {
         ));
     }
     page.paragraph(Text::join(note, " "));
-    page.show(provenance::collections(record, language));
+    page.show(provenance::collections(record, site, language));
 
     page.heading(language.pick("Search strategy", "Estratégia de busca"));
     page.paragraph(keywords::passage(record, language));
@@ -186,14 +188,18 @@ fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
         );
     }
     for held in record.labelling_rounds() {
-        page.paragraph(rounds::design(&held.round, language));
-        if held.people().is_some() {
-            page.paragraph(text![
-                agreement::passage(held, language),
+        let outcome = held.people().map(|_| {
+            text![
                 " ",
+                agreement::outcome(held, language),
+                ". ",
                 RaterKind::Human
-            ]);
-        }
+            ]
+        });
+        page.paragraph(text![
+            rounds::design(&held.round, language),
+            outcome.unwrap_or_default()
+        ]);
         page.show(
             rounds::strata(record, held, site, language)
                 .folded(language.pick("The strata", "Os estratos")),
@@ -215,8 +221,14 @@ fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
                 language.pick("free text, not compared", "texto livre, não comparado")
             }
         };
-        let values = (field.kind != FieldKind::Tags).then(|| field.options.join(", "));
-        cells![field.title(), kind, values]
+        let values = (field.kind != FieldKind::Tags).then(|| {
+            field
+                .options
+                .iter()
+                .map(|option| record.quote(option, language))
+                .join(", ")
+        });
+        cells![record.quote(field.title(), language), kind, values]
     });
     let columns = language.pick(["Field", "Type", "Values"], ["Campo", "Tipo", "Valores"]);
     let title = language.pick(
@@ -241,8 +253,8 @@ fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
                 .map(|m| format!("{} ({})", m.model, m.developer)),
         );
         page.paragraph(say!(language,
-            "Round {} was pre-screened by {models}. This set the order in which people read, and gave no label that is reported.",
-            "A rodada {} passou por pré-triagem com {models}. Isso definiu a ordem de leitura e não gerou nenhum rótulo reportado.", prescreen.round));
+            "Round “{}” was pre-screened by {models}. This set the order in which people read, and gave no label that is reported.",
+            "A rodada “{}” passou por pré-triagem com {models}. Isso definiu a ordem de leitura e não gerou nenhum rótulo reportado.", prescreen.round));
     }
 }
 
@@ -256,15 +268,15 @@ fn analysis(page: &mut Page, plan: &Analysis, record: &Record) {
     );
     let mut passage = say!(
         language,
-        "Every table rests on one kind of label and says which. Intervals are at 95%. A figure that would rest on fewer than {least} issues is withheld.",
-        "Cada tabela depende de um único tipo de rótulo e informa qual. Os intervalos são de 95%. Omite-se o número que dependeria de menos de {least} issues."
+        "Every estimate says whose labels it rests on. Intervals are at 95%. A figure that would rest on fewer than {least} issues is withheld.",
+        "Cada estimativa informa de quais rótulos depende. Os intervalos são de 95%. Omite-se o número que dependeria de menos de {least} issues."
     );
     if let Some(without) = &plan.without {
         let label = record.name(&without.label, language);
         passage += &say!(
             language,
-            " Each table is given a second time without the {label}.",
-            " Cada tabela é repetida sem as {label}."
+            " Each answer is given a second time without the {label}.",
+            " Cada resposta é repetida sem as {label}."
         );
     }
     page.paragraph(passage);

@@ -13,9 +13,11 @@ use super::page::Page;
 fn start(record: &Record, name: &str, label: &str, language: Language) -> Page {
     let mut page = Page::new(&format!("{name}{}", language.suffix()), label);
     page.language = language;
-    page.headline.clone_from(&record.protocol.title);
+    page.headline = record.quote(&record.protocol.title, language).to_owned();
     page.has_contents = true;
-    if language == Language::Portuguese {
+    if language == Language::Portuguese
+        && !record.protocol.translations.contains_key(language.tag())
+    {
         page.caution("Os nomes e trechos que vêm do protocolo (título, critérios, categorias, justificativas) aparecem no idioma em que foram escritos.");
     }
     page

@@ -33,7 +33,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
         .collect_vec();
 
     page.heading(language.pick("Summary", "Resumo"));
-    page.paragraph(&record.protocol.summary);
+    page.paragraph(record.quote(&record.protocol.summary, language));
     match &record.funnel {
         Some(found) => page.paragraph(funnel::passage(record, found, language)),
         None => page.pending(
@@ -82,7 +82,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
         );
         let all = Text::link(
             language.pick("All tables", "Todas as tabelas (em inglês)"),
-            format!("{}.html", questions::page_name(question)),
+            format!("{}.html", questions::page_name(record, question)),
         );
         page.paragraph(Text::join([notes.into(), all], " "));
     }
@@ -95,7 +95,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
                 " ",
                 RaterKind::Human
             ]);
-            page.show(agreement::by_field(held, people, language));
+            page.show(agreement::by_field(record, held, people, language));
             page.show(rounds::decisions(record, held, site, language));
         }
         None => page.pending(

@@ -27,7 +27,6 @@ type Postings = BTreeMap<String, Vec<u32>>;
 
 /// Issues are rows, numbered by repository and then by number.
 pub struct Index {
-    /// Each repository with its host and its rows' issue numbers.
     repositories: IndexMap<String, Repository>,
     /// One line per row.
     titles: String,
@@ -44,12 +43,19 @@ struct Repository {
     numbers: Vec<u32>,
 }
 
-impl Index {
+/// Takes issues in any order. Until it is finished, a row is an issue's place in that order.
+pub struct IndexBuilder {
+    index: Index,
+    /// Each issue's repository as an index, its number and its title.
+    heads: Vec<(usize, u32, String)>,
+}
+
+impl IndexBuilder {
     pub fn new(protocol: &Protocol) -> Self {
         let names = BUILT_IN_FIELDS
             .into_iter()
             .chain(protocol.filter.field_names());
-        Self {
+        let index = Index {
             repositories: IndexMap::new(),
             titles: String::new(),
             days: Vec::new(),
@@ -57,36 +63,41 @@ impl Index {
                 .map(|name| (name.to_owned(), Postings::new()))
                 .collect(),
             linked: Default::default(),
+        };
+        Self {
+            index,
+            heads: Vec::new(),
         }
     }
 
-    /// Issues must come by repository and number.
     pub fn add(&mut self, issue: &FilteredIssue) {
-        let (row, head) = (self.days.len() as u32, &issue.head);
-        let repository = self.repositories.entry(head.key.repo.clone());
-        let repository = repository.or_insert_with(|| Repository {
+        let (index, row, head) = (&mut self.index, self.heads.len() as u32, &issue.head);
+        let repository = index.repositories.entry(head.key.repo.clone());
+        self.heads.push((
+            repository.index(),
+            head.key.number,
+            head.title.replace(char::is_control, " "),
+        ));
+        repository.or_insert_with(|| Repository {
             origin: head.origin.clone(),
-            first_row: row,
+            first_row: 0,
             numbers: Vec::new(),
         });
-        repository.numbers.push(head.key.number);
-        self.titles += &head.title.replace(char::is_control, " ");
-        self.titles.push('\n');
-        self.days.push(
+        index.days.push(
             head.created_at
                 .map_or(0, |at| at.as_second().max(0) / 86_400),
         );
-        let post = |postings: &mut Postings, value: &String| match postings.get_mut(value) {
+        let post = |postings: &mut Postings, value: &str| match postings.get_mut(value) {
             Some(rows) if rows.last() == Some(&row) => {}
             Some(rows) => rows.push(row),
-            None => drop(postings.insert(value.clone(), vec![row])),
+            None => drop(postings.insert(value.to_owned(), vec![row])),
         };
-        for (name, postings) in &mut self.fields {
+        for (name, postings) in &mut index.fields {
             for value in issue.values(name).unwrap_or_default() {
                 post(postings, &value);
             }
         }
-        let [terms, queries, rules, inverse] = &mut self.linked;
+        let [terms, queries, rules, inverse] = &mut index.linked;
         issue.grid.terms.keys().for_each(|term| post(terms, term));
         issue.grid.queries.iter().for_each(|id| post(queries, id));
         let criteria = &issue.assessment.criteria;
@@ -95,15 +106,41 @@ impl Index {
                 post(rules, &rule_value(name, &evidence.rule));
             }
         }
-        post(
-            inverse,
-            &criteria
-                .values()
-                .all(|verdict| !verdict.excluded)
-                .to_string(),
-        );
+        let is_kept = criteria.values().all(|verdict| !verdict.excluded);
+        post(inverse, if is_kept { "true" } else { "false" });
     }
 
+    /// The index, and for each of its rows the place at which that issue was added.
+    pub fn finish(self) -> (Index, Vec<usize>) {
+        let Self { mut index, heads } = self;
+        let names = index.repositories.keys().cloned().collect_vec();
+        let mut places = (0..heads.len()).collect_vec();
+        places.sort_unstable_by_key(|&place| (&names[heads[place].0], heads[place].1));
+        let mut rows = vec![0; heads.len()];
+        for (row, &place) in (0..).zip(&places) {
+            let (repository, number, title) = &heads[place];
+            let repository = &mut index.repositories[*repository];
+            if repository.numbers.is_empty() {
+                repository.first_row = row;
+            }
+            repository.numbers.push(*number);
+            index.titles.extend([title, "\n"]);
+            rows[place] = row;
+        }
+        index.repositories.sort_keys();
+        index.days = places.iter().map(|&place| index.days[place]).collect();
+        let postings = index.fields.values_mut().chain(&mut index.linked);
+        for members in postings.flat_map(Postings::values_mut) {
+            members
+                .iter_mut()
+                .for_each(|member| *member = rows[*member as usize]);
+            members.sort_unstable();
+        }
+        (index, places)
+    }
+}
+
+impl Index {
     /// The values of a field that some issue has, in alphabetical order.
     pub fn values(&self, field: &str) -> Vec<&str> {
         self.postings(field)

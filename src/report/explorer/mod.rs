@@ -3,7 +3,7 @@
 mod evidence;
 mod index;
 
-pub use index::{INVERSE_FILTER, Index, rule_value};
+pub use index::{INVERSE_FILTER, Index, IndexBuilder, rule_value};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -16,13 +16,18 @@ use crate::domain::issue::Issue;
 /// How many issues share a file of evidence.
 pub const SHARD_SIZE: usize = 200;
 
-/// The path and the content of the file with the evidence of the `number`th run of issues.
-pub fn shard(number: usize, issues: &[(FilteredIssue, Issue)]) -> Result<(String, Vec<u8>)> {
-    let evidence = issues
-        .iter()
-        .map(|(filtered, issue)| evidence::of(filtered, issue));
-    let content = script(&evidence.collect::<Vec<_>>())?;
-    Ok((format!("data/issues-{number}.js"), content))
+/// What starts a script that leaves its data on its own element, where explorer.js picks it up.
+const SCRIPT_START: &[u8] = b"document.currentScript.payload=";
+
+/// One issue's entry in a [`shard`].
+pub fn evidence(filtered: &FilteredIssue, issue: &Issue) -> Result<Vec<u8>> {
+    Ok(serde_json::to_vec(&evidence::of(filtered, issue))?)
+}
+
+/// The path and the content of the file with the evidence of the `number`th run of rows.
+pub fn shard(number: usize, evidence: &[Vec<u8>]) -> (String, Vec<u8>) {
+    let content = [SCRIPT_START, b"[", &evidence.join(&b','), b"]\n"].concat();
+    (format!("data/issues-{number}.js"), content)
 }
 
 pub(super) fn page(site: &mut Site) -> Page {
@@ -41,9 +46,8 @@ pub(super) fn page(site: &mut Site) -> Page {
     page
 }
 
-/// A script that leaves `data` on its own element, where explorer.js picks it up.
 fn script(data: &impl Serialize) -> Result<Vec<u8>> {
-    let mut script = b"document.currentScript.payload=".to_vec();
+    let mut script = SCRIPT_START.to_vec();
     serde_json::to_writer(&mut script, data)?;
     script.push(b'\n');
     Ok(script)

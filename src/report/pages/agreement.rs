@@ -31,6 +31,10 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         page.headline = headline(held, value, English);
         site.number("human agreement", English.decimals(value, 3));
         site.number(
+            "human agreement outcome",
+            held.agreement.verdict.outcome.to_string(),
+        );
+        site.number(
             "agreement threshold",
             English.number(held.agreement.threshold.threshold),
         );
@@ -52,7 +56,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         for note in &held.agreement.notes {
             page.caution(format!("{note}."));
         }
-        page.show(by_field(held, panel, English));
+        page.show(by_field(record, held, panel, English));
         let inclusion = &panel.fields[0];
         page.show(marks(held, inclusion));
         for (index, field) in panel.fields.iter().enumerate() {
@@ -123,18 +127,22 @@ pub fn passage(held: &RoundRecord, language: Language) -> String {
         &held.round.name,
         super::rounds::items(&held.round, held.round.items.len(), language),
     );
-    let outcome = match held.agreement.verdict.value {
-        Some(value) => headline(held, value, language),
-        None => language.pick(
-            capitalised(&held.agreement.verdict.reason),
-            "O coeficiente não pode ser calculado".to_owned(),
-        ),
-    };
+    let outcome = outcome(held, language);
     say!(
         language,
         "Round “{name}” has {size} and {raters} raters. {outcome}.",
         "A rodada “{name}” tem {size} e {raters} avaliadores. {outcome}."
     )
+}
+
+pub fn outcome(held: &RoundRecord, language: Language) -> String {
+    match held.agreement.verdict.value {
+        Some(value) => headline(held, value, language),
+        None => language.pick(
+            capitalised(&held.agreement.verdict.reason),
+            "O coeficiente não pode ser calculado".to_owned(),
+        ),
+    }
 }
 
 pub fn headline(held: &RoundRecord, value: f64, language: Language) -> String {
@@ -169,7 +177,7 @@ pub fn headline(held: &RoundRecord, value: f64, language: Language) -> String {
 }
 
 /// Each field's kappa. Only people's is drawn against the threshold.
-pub fn by_field(held: &RoundRecord, panel: &Panel, language: Language) -> Exhibit {
+pub fn by_field(record: &Record, held: &RoundRecord, panel: &Panel, language: Language) -> Exhibit {
     let is_human = held
         .people()
         .is_some_and(|people| people.pairing == panel.pairing);
@@ -196,7 +204,7 @@ pub fn by_field(held: &RoundRecord, panel: &Panel, language: Language) -> Exhibi
             .or(figures.undefined.clone())
             .filter(|_| language == English);
         cells![
-            &field.title,
+            record.quote(&field.title, language),
             pair_name(held, pair, language),
             figures.n,
             raw,
@@ -257,7 +265,9 @@ pub fn by_field(held: &RoundRecord, panel: &Panel, language: Language) -> Exhibi
             ),
         );
     }
-    let values = pairs().filter_map(|(field, pair)| Some((&field.title, pair.figures.kappa?)));
+    let values = pairs().filter_map(|(field, pair)| {
+        Some((record.quote(&field.title, language), pair.figures.kappa?))
+    });
     let title = match values.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option() {
         Some(((field, low), (_, high))) if low < high => say!(
             language,

@@ -18,6 +18,8 @@ use crate::report::table::{Cell, Table, Unit};
 use crate::report::text::{Text, capitalised};
 use crate::{cells, say, text};
 
+type Measure = fn(&Accuracy) -> Option<Estimate>;
+
 pub fn add(page: &mut Page, record: &Record, audit: &Audit, site: &mut Site) {
     if audit.changed_since_draw {
         page.caution("The rules or the corpus have changed since the sample was drawn. The figures are those of today's rules, which may have been tuned on this sample.");
@@ -168,7 +170,7 @@ pub fn passage(record: &Record, audit: &Audit, found: &Findings, language: Langu
 
 pub fn accuracy(record: &Record, audit: &Audit, found: &Findings, language: Language) -> Exhibit {
     let ways = ways(found, language);
-    let measures: [(&str, fn(&Accuracy) -> Option<Estimate>); 2] = [
+    let measures: [(&str, Measure); 2] = [
         (
             language.pick(
                 "Precision: how much of the selection is relevant",

@@ -45,7 +45,7 @@ pub fn summary(record: &Record, language: Language) -> Exhibit {
         });
         cells![
             Text::code(&criterion.name),
-            &criterion.description,
+            record.quote(&criterion.description, language),
             criterion.rules.len(),
             met
         ]

@@ -116,14 +116,15 @@ pub fn figure(record: &Record, funnel: &Funnel, language: Language) -> Exhibit {
         .collect_vec();
     for (drop, apart) in &occurring {
         remaining -= drop.count;
+        let reason = record.quote(&drop.reason, language);
         let step = match apart {
             true => say!(
                 language,
                 "Counted apart: {}",
                 "Contadas à parte: {}",
-                drop.reason
+                reason
             ),
-            false => say!(language, "Dropped: {}", "Descartadas: {}", drop.reason),
+            false => say!(language, "Dropped: {}", "Descartadas: {}", reason),
         };
         rows.push(cells![
             step,
@@ -145,7 +146,7 @@ pub fn figure(record: &Record, funnel: &Funnel, language: Language) -> Exhibit {
             language,
             "{share} of the issues are kept; the commonest reason for a drop is “{}”",
             "{share} das issues são mantidas; o motivo de descarte mais comum é “{}”",
-            drop.reason
+            record.quote(&drop.reason, language)
         ),
         _ => say!(
             language,

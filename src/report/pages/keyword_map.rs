@@ -132,13 +132,29 @@ fn heat_maps(vocabulary: &Vocabulary, keywords: &Keywords, site: &mut Site) -> V
     let having = |count: fn(&Yield) -> usize| grid.iter().filter(|cell| count(cell) > 0).count();
     let cells = counted(grid.len(), "cell");
     vec![
-        Exhibit::new("keyword-map-hits", format!("{} of the grid's {cells} hit an issue", having(|cell| cell.hits.n)), hits)
-            .note("Issues that hold both terms. An issue can be in many cells. Shade follows the square root of the count.")
-            .chart(Heat(Ink::Neutral)),
-        Exhibit::new("keyword-map-kept", format!("{} of the {cells} hit a kept issue, and {} have a unique find", having(|cell| cell.kept.n), having(|cell| cell.unique.n)), kept)
-            .note("The hits that the filter keeps. A unique find is one that no other query hits.")
-            .basis(RaterKind::Rule)
-            .chart(Heat(Ink::Rule)),
+        Exhibit::new(
+            "keyword-map-hits",
+            format!(
+                "{} of the grid's {cells} hit an issue",
+                having(|cell| cell.hits.n)
+            ),
+            hits,
+        )
+        .note("Issues that hold both terms. An issue can be in many cells.")
+        .legend("Shade follows the square root of the count.")
+        .chart(Heat(Ink::Neutral)),
+        Exhibit::new(
+            "keyword-map-kept",
+            format!(
+                "{} of the {cells} hit a kept issue, and {} have a unique find",
+                having(|cell| cell.kept.n),
+                having(|cell| cell.unique.n)
+            ),
+            kept,
+        )
+        .note("The hits that the filter keeps. A unique find is one that no other query hits.")
+        .basis(RaterKind::Rule)
+        .chart(Heat(Ink::Rule)),
     ]
 }
 

@@ -129,11 +129,15 @@ pub fn primary_queries(record: &Record, language: Language) -> Exhibit {
         let added = query
             .added
             .map(|date| say!(language, "Added {date}.", "Incluída em {date}."));
-        let pretest = query
-            .pretest
-            .as_ref()
-            .map(|result| say!(language, "Pre-test: {result}", "Pré-teste: {result}"));
-        let axis = Some(query.axis.trim_end_matches('.'))
+        let pretest = query.pretest.as_ref().map(|result| {
+            say!(
+                language,
+                "Pre-test: {}.",
+                "Pré-teste: {}.",
+                record.quote(result, language)
+            )
+        });
+        let axis = Some(record.quote(&query.axis, language).trim_end_matches('.'))
             .filter(|axis| !axis.is_empty())
             .map(|axis| format!("{axis}."));
         let purpose = [axis, added, pretest].into_iter().flatten().join(" ");
@@ -163,7 +167,12 @@ pub fn rejected(record: &Record, language: Language) -> Exhibit {
             .related
             .zip(term.tested)
             .map(|(related, tested)| format!("{related}/{tested}"));
-        cells![Text::code(&term.term), &term.variant, result, &term.reason]
+        cells![
+            Text::code(&term.term),
+            record.quote(&term.variant, language),
+            result,
+            record.quote(&term.reason, language)
+        ]
     });
     let columns = language.pick(
         ["Term", "Variant", "On topic", "Reason"],

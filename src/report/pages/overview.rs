@@ -41,7 +41,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
 
     for question in &protocol.analysis.questions {
         page.heading(format!("{} · {}", question.id, question.title));
-        let href = format!("{}.html", questions::page_name(question));
+        let href = format!("{}.html", questions::page_name(record, question));
         let summary = questions::summary(record, question, site, English);
         let link = summary
             .as_ref()
@@ -74,7 +74,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
             .analysis
             .questions
             .first()
-            .map(questions::page_name);
+            .map(|first| questions::page_name(record, first));
         let page = match status.stage {
             "repositories" | "clusters" | "agreement" => status.stage,
             "issues" => "collection",

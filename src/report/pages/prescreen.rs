@@ -76,7 +76,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         );
         page.show(queue(record, prescreen, held, site));
         if let Some(panel) = &prescreen.agreement {
-            page.show(agreement::by_field(held, panel, English));
+            page.show(agreement::by_field(record, held, panel, English));
         }
         page.show(against_people(held));
     }

@@ -4,9 +4,10 @@ use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
-use crate::domain::collection::{Collection, Coverage, IssueFunnel, Provenance, Route};
+use crate::domain::collection::{Coverage, Provenance, Route};
 use crate::domain::issue::IssueKey;
 use crate::domain::rater::RaterKind;
+use crate::domain::table::counted;
 use crate::report::Record;
 use crate::report::chart::{Bars, Ink, Of, Panels};
 use crate::report::exhibit::Exhibit;
@@ -16,6 +17,7 @@ use crate::report::page::Page;
 use crate::report::site::Site;
 use crate::report::table::{Cell, Table};
 use crate::report::text::Text;
+use crate::study::imports::ImportCounts;
 use crate::{cells, say};
 
 pub fn page(record: &Record, site: &mut Site) -> Page {
@@ -39,7 +41,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
             .iter()
             .map(|coverage| coverage.comments)
             .sum();
-        let comments = crate::domain::table::counted(comments, "comment");
+        let comments = counted(comments, "comment");
         page.lede = format!("The corpus holds their opening posts and {comments}.").into();
         page.show(by_repository(record, English));
         page.show(by_quarter(record));
@@ -70,7 +72,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     ));
     if !record.collections.is_empty() {
         page.heading("Named collections");
-        page.show(collections(record, English));
+        page.show(collections(record, site, English));
         for collection in &record.collections {
             page.subheading(&collection.name);
             let frozen = format!("Frozen on {}.", day(collection.frozen_at));
@@ -90,7 +92,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
 pub fn note(record: &Record, language: Language) -> Vec<Text> {
     let mut points = mining_note(&record.provenance, language);
     if !record.imports.is_empty() {
-        let sum = |count: fn(&crate::study::imports::ImportCounts) -> usize| {
+        let sum = |count: fn(&ImportCounts) -> usize| {
             record
                 .imports
                 .iter()
@@ -162,7 +164,11 @@ fn mining_note(log: &Provenance, language: Language) -> Vec<String> {
     };
     let when = match began == ended {
         true => say!(language, "on {began}", "em {began}"),
-        false => say!(language, "from {began} to {ended}", "de {began} a {ended}"),
+        false => say!(
+            language,
+            "between {began} and {ended}",
+            "entre {began} e {ended}"
+        ),
     };
     let routes = language.list(log.routes.iter().map(|&route| route_name(route, language)));
     let requests = language.counted(
@@ -365,41 +371,42 @@ fn by_quarter(record: &Record) -> Exhibit {
 }
 
 /// The collections side by side, each as it was when it was frozen.
-pub fn collections(record: &Record, language: Language) -> Exhibit {
-    let steps: [(&str, fn(&IssueFunnel) -> usize); 5] = [
-        (language.pick("Repositories", "Repositórios"), |funnel| {
-            funnel.repositories
-        }),
-        (
-            language.pick("Repositories with issues", "Repositórios com issues"),
-            |funnel| funnel.repositories_with_issues,
-        ),
-        (
-            language.pick("Issues collected", "Issues coletadas"),
-            |funnel| funnel.issues,
-        ),
-        (
-            language.pick("Hit by the grid", "Achadas pela grade"),
-            |funnel| funnel.grid_hits,
-        ),
-        (
-            language.pick("Kept by the filter", "Mantidas pelo filtro"),
-            |funnel| funnel.retained,
-        ),
-    ];
-    let all: &[Collection] = &record.collections;
-    let rows = steps
+pub fn collections(record: &Record, site: &mut Site, language: Language) -> Exhibit {
+    let all = record.collections.as_slice();
+    let rows = all
         .iter()
-        .filter(|_| !all.is_empty())
-        .map(|(label, count)| {
-            let counts = all
-                .iter()
-                .map(|collection| Cell::from(count(&collection.funnel)));
-            cells![*label].into_iter().chain(counts).collect()
+        .zip(&record.members)
+        .map(|(collection, members)| {
+            let (name, funnel) = (&collection.name, collection.funnel);
+            let issues = record.items(members.iter(), &format!("collection {name}"), site);
+            let repositories = language.repositories(funnel.repositories_with_issues);
+            cells![
+                name,
+                repositories,
+                issues,
+                funnel.grid_hits,
+                funnel.retained,
+                Cell::fraction(funnel.retained, funnel.issues)
+            ]
         });
-    let columns = [language.pick("Step", "Etapa")]
-        .into_iter()
-        .chain(all.iter().map(|c| c.name.as_str()));
+    let columns = language.pick(
+        [
+            "Collection",
+            "From",
+            "Collected",
+            "Hit by the grid",
+            "Kept",
+            "Share kept",
+        ],
+        [
+            "Coleta",
+            "De",
+            "Coletadas",
+            "Achadas pela grade",
+            "Mantidas",
+            "Proporção mantida",
+        ],
+    );
     let title = match all {
         [first, .., last] => {
             let (from, to) = (
@@ -427,6 +434,12 @@ pub fn collections(record: &Record, language: Language) -> Exhibit {
             "Cada coleta tal como estava ao receber o nome, com as regras daquele dia."
         ))
         .basis(RaterKind::Rule)
+        .chart(
+            Bars::of(2, Ink::Neutral)
+                .and(3, Ink::Neutral)
+                .and(4, Ink::Rule)
+                .noted(1),
+        )
 }
 
 fn search_comparison(record: &Record, site: &mut Site) -> Exhibit {

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use crate::domain::protocol::repositories::Requirement;
 use crate::domain::rater::RaterKind;
 use crate::domain::repository::{FunnelStep, Member, Membership, Source};
+use crate::domain::round::ItemKind;
 use crate::report::Record;
 use crate::report::chart::{Bars, Ink};
 use crate::report::exhibit::Exhibit;
@@ -88,7 +89,7 @@ pub fn passage(record: &Record, language: Language) -> String {
         sentences.push(say!(
             language,
             "The screening of {date} covered {screened}, of which {passed} met every criterion.",
-            "A triagem de {date} abrangeu {screened}; atenderam a todos os critérios: {passed}."
+            "A triagem de {date} abrangeu {screened} e aprovou {passed} em todos os critérios."
         ));
     }
     let pending = selection.in_state(Membership::Pending).count();
@@ -168,12 +169,12 @@ pub fn funnel(record: &Record, language: Language) -> Exhibit {
         Some(step) => {
             let (label, count) = (
                 step_label(record, step, language),
-                language.count(dropped(step)),
+                language.repositories(dropped(step)),
             );
             say!(
                 language,
-                "No step drops more repositories than “{label}”: {count}",
-                "Nenhuma etapa descarta mais repositórios que “{label}”: {count}"
+                "The largest cut is “{label}”, which drops {count}",
+                "O maior corte é “{label}”, que descarta {count}"
             )
         }
         None => say!(
@@ -208,7 +209,11 @@ pub fn criteria(record: &Record, language: Language) -> Exhibit {
     let manual = manual.iter().map(|c| {
         cells![
             &c.id,
-            format!("{}. {}", c.name, c.question),
+            format!(
+                "{}. {}",
+                record.quote(&c.name, language),
+                record.quote(&c.question, language)
+            ),
             language.pick("people", "pessoas")
         ]
     });
@@ -274,10 +279,7 @@ fn members(record: &Record, id: &str, title: &str, wanted: impl Fn(&Member) -> b
         rows,
     );
     let exhibit = Exhibit::new(id, title, table.without_empty_columns());
-    match record
-        .rounds_of(crate::domain::round::ItemKind::Repository)
-        .next()
-    {
+    match record.rounds_of(ItemKind::Repository).next() {
         Some(_) => exhibit.basis(RaterKind::Human),
         None => exhibit,
     }

@@ -89,6 +89,13 @@ pub fn design(round: &Round, language: Language) -> String {
         "Round “{name}” drew {size} at random from the {population} {source}, with seed {seed}.",
         "A rodada “{name}” sorteou {size} entre {population} {source}, com a semente {seed}."
     );
+    if round.items.len() == round.population() {
+        return say!(
+            language,
+            "Round “{name}” takes all {size} {source}.",
+            "A rodada “{name}” abrange o total de {size} {source}."
+        );
+    }
     let fields = language.list(
         round
             .strata

@@ -10,11 +10,11 @@ use crate::domain::standing::StageStatus;
 use crate::report::explorer::Index;
 use crate::report::{Record, RoundRecord};
 use crate::stages::{agree, analyze, audit, filter, prescreen};
-use crate::study::Study;
+use crate::study::{CODEBOOK_FILE, Study};
 
 pub fn gather<'a>(study: &'a Study, stages: &'a [StageStatus], index: Index) -> Result<Record<'a>> {
     let corpus = study.corpus()?;
-    let rounds = study.rounds()?;
+    let (rounds, collections) = (study.rounds()?, study.collections()?);
     let with_labels = |round: Round| -> Result<RoundRecord> {
         Ok(RoundRecord {
             labels: study.round_labels(&round)?,
@@ -25,7 +25,7 @@ pub fn gather<'a>(study: &'a Study, stages: &'a [StageStatus], index: Index) -> 
     };
     Ok(Record {
         protocol: &study.protocol,
-        codebook: study.codebook()?,
+        codebook: codebook(study)?,
         stages,
         index,
         screening: study.screening()?,
@@ -33,7 +33,11 @@ pub fn gather<'a>(study: &'a Study, stages: &'a [StageStatus], index: Index) -> 
         coverage: corpus.coverage()?,
         provenance: study.provenance()?,
         imports: corpus.imports()?,
-        collections: study.collections()?,
+        members: collections
+            .iter()
+            .map(|collection| study.collection_members(&collection.name))
+            .try_collect()?,
+        collections,
         search_comparisons: study.search_comparison()?,
         tools: study.tool_findings()?,
         reasons: filter::drop_reasons(&study.protocol),
@@ -45,6 +49,15 @@ pub fn gather<'a>(study: &'a Study, stages: &'a [StageStatus], index: Index) -> 
         audit: audit::latest_report(study)?,
         answers: analyze::answers(study)?,
     })
+}
+
+/// Empty in a study that has none, which only a round needs.
+pub fn codebook(study: &Study) -> Result<String> {
+    if study.root.join(CODEBOOK_FILE).exists() {
+        study.codebook()
+    } else {
+        Ok(String::new())
+    }
 }
 
 fn renames(study: &Study, rounds: &[Round]) -> Result<HashMap<String, String>> {

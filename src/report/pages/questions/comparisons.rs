@@ -22,7 +22,7 @@ impl Writer<'_> {
         let within = language.list(comparisons.within.iter().map(|field| self.name(field)));
         let scope = match within.as_str() {
             "" => say!(language, "across issues", "entre issues"),
-            _ => say!(language, "within one {within}", "controlando por {within}"),
+            _ => say!(language, "at equal {within}", "controlando por {within}"),
         };
         let mut exhibits = Vec::new();
         if finding.without.is_none() {
@@ -49,6 +49,8 @@ impl Writer<'_> {
             .panels
             .iter()
             .filter(|panel| differs(panel))
+            .map(|panel| self.name(&panel.metric))
+            .dedup()
             .collect_vec();
         let (same, different) = match within.is_empty() {
             true => (Strength::NoPooledDifference, Strength::PooledDifference),
@@ -76,24 +78,25 @@ impl Writer<'_> {
                     "Nenhuma medição difere claramente por {by}, {scope}"
                 ),
             ),
-            [first, ..] => {
-                let (metric, found) = (capitalised(&self.name(&first.metric)), differing.len());
-                let count = say!(
-                    language,
-                    "{found} of {tests} tests",
-                    "{found} de {tests} testes"
-                );
-                let count = if tests > 1 {
-                    format!(" ({count})")
-                } else {
-                    String::new()
-                };
+            [_] => {
+                let metric = capitalised(&language.list(differing));
                 (
                     different,
                     say!(
                         language,
-                        "{metric} differs by {by} {scope}{count}",
-                        "{metric} difere por {by}, {scope}{count}"
+                        "{metric} differs by {by} {scope}",
+                        "{metric} difere por {by}, {scope}"
+                    ),
+                )
+            }
+            _ => {
+                let metrics = capitalised(&language.list(differing));
+                (
+                    different,
+                    say!(
+                        language,
+                        "{metrics} differ by {by} {scope}",
+                        "{metrics} diferem por {by}, {scope}"
                     ),
                 )
             }

@@ -71,12 +71,16 @@ impl Writer<'_> {
         );
 
         let least = self.record.protocol.analysis.min_cases;
-        let mut shown = say!(
+        let shown = say!(
             language,
             "Share of each {of}, by {by}, with 95% intervals. A group needs {least} issues.",
             "Proporção de cada valor de {of}, por {by}, com intervalos de 95%. Um grupo precisa de {least} issues."
         );
-        let columns = [&*by_column].into_iter().chain(charted);
+        let columns = [&*by_column].into_iter().chain(
+            charted
+                .into_iter()
+                .map(|value| self.record.quote(value, language)),
+        );
         let exhibit = if pivot.is_empty() {
             exhibit.folded(self.labels(finding.labels))
         } else if matches!(field, "quarter" | "year") && pivot.len() > 2 {
@@ -89,19 +93,24 @@ impl Writer<'_> {
                 Panels(finding.labels.into()),
             ))
         } else {
-            if pivot.len() > CHARTED_GROUPS {
-                shown += &say!(
+            let exhibit = match pivot.len() > CHARTED_GROUPS {
+                true => exhibit.legend(&say!(
                     language,
-                    " The {CHARTED_GROUPS} largest are drawn.",
-                    " Aparecem os {CHARTED_GROUPS} maiores."
-                );
-            }
+                    "The {CHARTED_GROUPS} largest groups are drawn.",
+                    "Aparecem os {CHARTED_GROUPS} maiores grupos."
+                )),
+                false => exhibit,
+            };
             pivot.sort_by_key(|(group, _)| std::cmp::Reverse(group.n.n));
             let rows = pivot
                 .into_iter()
                 .take(CHARTED_GROUPS)
                 .map(|(group, marks)| {
-                    let label = format!("{} ({})", name(group), language.count(group.n.n));
+                    let label = format!(
+                        "{} ({})",
+                        self.record.quote(name(group), language),
+                        language.count(group.n.n)
+                    );
                     [cells![label], marks].concat()
                 });
             exhibit.chart(Of(Table::new(columns, rows), Heat(finding.labels.into())))
@@ -154,6 +163,8 @@ impl Writer<'_> {
         });
         match contrasts.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((gap, value, (few, low), (many, high))) if gap > 0.0 => {
+                let [value, few, many] =
+                    [value, few, many].map(|text| self.record.quote(text, language));
                 let (value, low, high) = (
                     capitalised(value),
                     language.percent(low.value),

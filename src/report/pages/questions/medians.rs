@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::correction_name;
 use super::writer::{SIGNIFICANT, Writer};
 use crate::domain::answers::{Comparisons, Finding, MedianGroup, Panel};
-use crate::report::chart::Bars;
+use crate::report::chart::{Bars, Of};
 use crate::report::exhibit::Exhibit;
 use crate::report::table::{Cell, Table, Unit};
 use crate::report::text::capitalised;
@@ -26,7 +26,7 @@ impl Writer<'_> {
     ) -> Option<Exhibit> {
         let language = self.language;
         let least = self.record.protocol.analysis.min_cases;
-        let (mut rows, mut points) = (Vec::new(), Vec::new());
+        let (mut rows, mut charted, mut points) = (Vec::new(), Vec::new(), Vec::new());
         for panel in panels {
             let mut groups = panel
                 .groups
@@ -39,8 +39,9 @@ impl Writer<'_> {
             }
             let heading = self.panel_heading(comparisons, panel);
             for group in groups {
-                let (_, median) = self.median(finding, group, &label(panel, group));
-                rows.push(cells![
+                let (n, median) = self.median(finding, group, &label(panel, group));
+                rows.push(cells![&group.group, &heading, n, median.clone()]);
+                charted.push(cells![
                     &group.group,
                     &heading,
                     language.issues(group.n.n),
@@ -61,8 +62,8 @@ impl Writer<'_> {
         );
         let mut shown = say!(
             language,
-            "{measured}. A small dot is one issue; a median needs {least}, and has a 95% bootstrap interval.",
-            "{measured}. Cada ponto pequeno é uma issue; uma mediana precisa de {least} e tem intervalo bootstrap de 95%."
+            "{measured}: medians of {least} or more issues, with 95% bootstrap intervals.",
+            "{measured}: medianas de {least} ou mais issues, com intervalos bootstrap de 95%."
         );
         let is_tested = panels.iter().any(|panel| panel.test.is_some());
         if is_tested {
@@ -77,9 +78,10 @@ impl Writer<'_> {
             .noted(2)
             .among(points)
             .first(CHARTED_ROWS);
+        let mut legend = self.dot_legend().to_owned();
         if low > 0.0 && high / low > LINEAR_SPAN {
             dots = dots.logarithmic();
-            shown += language.pick(" Logarithmic axis.", " Eixo logarítmico.");
+            legend += language.pick(" Logarithmic axis.", " Eixo logarítmico.");
         }
         let (metric, by) = (
             capitalised(&self.name(&panels[0].metric)),
@@ -113,11 +115,13 @@ impl Writer<'_> {
         let columns = [
             &*self.column(&comparisons.by),
             language.pick("Stratum", "Estrato"),
-            "n",
+            "Issues",
             self.median_column(),
         ];
         let id = format!("{}-{}", finding.name, panels[0].metric);
-        let exhibit = Exhibit::new(&id, title, Table::new(columns, rows)).chart(dots);
+        let exhibit = Exhibit::new(&id, title, Table::new(columns, rows))
+            .legend(&legend)
+            .chart(Of(Table::new(columns, charted), dots));
         Some(self.noted(finding, exhibit, shown.into()))
     }
 
@@ -149,6 +153,13 @@ impl Writer<'_> {
         let n = self.count(finding, &group.n, what);
         let median = Cell::from(group.median.map(|median| median.estimate)).linked_as(&n);
         (n, self.or_too_few(median))
+    }
+
+    pub(super) fn dot_legend(&self) -> &'static str {
+        self.language.pick(
+            "A small dot is one issue.",
+            "Cada ponto pequeno é uma issue.",
+        )
     }
 
     pub(super) fn measurement(&self) -> &'static str {

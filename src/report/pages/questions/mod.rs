@@ -31,8 +31,15 @@ pub struct Summary {
     pub others: Vec<Text>,
 }
 
-pub fn page_name(question: &Question) -> String {
-    format!("question-{}", slug(&question.id))
+/// Made of the question's id, and of its place too where two ids would give one name.
+pub fn page_name(record: &Record, question: &Question) -> String {
+    let name = slug(&question.id);
+    let questions = record.protocol.analysis.questions.iter();
+    let mut namesakes = questions.filter(|other| slug(&other.id) == name);
+    match namesakes.position(|other| other.id == question.id) {
+        Some(place @ 1..) => format!("question-{name}_{}", place + 1),
+        _ => format!("question-{name}"),
+    }
 }
 
 /// The question's title and text in `language`, or as the protocol has them.
@@ -45,7 +52,7 @@ pub fn wording(question: &Question, language: Language) -> (&str, &str) {
 
 pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
     let label = format!("{} · {}", question.id, question.title);
-    let mut page = Page::new(&page_name(question), &label);
+    let mut page = Page::new(&page_name(record, question), &label);
     page.lede = (&question.text).into();
     let Some(answer) = record.answer(question) else {
         page.pending("The answer", record.standing("analysis"));

@@ -56,7 +56,7 @@ impl Writer<'_> {
                     say!(
                         language,
                         "Side by side, {group} has {ratio} times the {metric} of {against}",
-                        "Lado a lado, {metric} de {group} é {ratio} vezes o valor de {against}"
+                        "Lado a lado, {group} tem {ratio} vezes o valor de {against} em {metric}"
                     ),
                 )
             }
@@ -89,12 +89,14 @@ impl Writer<'_> {
                 .logarithmic()
                 .first(CHARTED_ROWS);
             let dots = dots.against(1.0, language.pick("No difference", "Sem diferença"));
-            exhibit = exhibit.chart(Of(Table::new(["", "", "", ratio], charted), dots));
+            exhibit = exhibit
+                .legend(self.dot_legend())
+                .chart(Of(Table::new(["", "", "", ratio], charted), dots));
         }
         let shown = say!(
             language,
-            "Median ratio between two values of {by} that one issue measures with the same {on}, with 95% bootstrap intervals that are not corrected for their number. A small dot is one issue.",
-            "Razão mediana entre dois valores de {by} que uma issue mede sem mudar {on}, com intervalos bootstrap de 95%, sem correção para comparações múltiplas. Cada ponto pequeno é uma issue."
+            "Median ratio between two values of {by} that one issue measures with the same {on}, with 95% bootstrap intervals that are not corrected for their number.",
+            "Razão mediana entre dois valores de {by} que uma issue mede sem mudar {on}, com intervalos bootstrap de 95%, sem correção para comparações múltiplas."
         );
         let heading = say!(
             language,

@@ -18,6 +18,12 @@ impl Writer<'_> {
         let language = self.language;
         let by = rates.by.iter().map(|field| self.name(field)).join(" × ");
         let (mut rows, mut counted, mut rated) = (Vec::new(), Vec::new(), Vec::new());
+        // The numerator leaves out searched repositories, and otherwise repeats the count.
+        let has_own_numerator = rates.rows.iter().any(|row| {
+            row.fraction
+                .as_ref()
+                .is_some_and(|f| f.kept.n != row.kept.n)
+        });
         for row in &rates.rows {
             let name = combination(row);
             let kept = self.count(finding, &row.kept, &format!("{name}, kept"));
@@ -50,21 +56,26 @@ impl Writer<'_> {
             let p = fraction
                 .test
                 .map(|test| Cell::of(Unit::PValue, test.adjusted, None));
-            cells.extend(cells![numerator, named, self.or_too_few(rate), p]);
+            cells.extend(cells![
+                has_own_numerator.then_some(numerator),
+                named,
+                self.or_too_few(rate),
+                p
+            ]);
             rows.push(cells);
         }
         let own = language.pick(
             [
                 "Kept",
                 "Numerator",
-                "Denominator",
+                "Issues that name it",
                 "Rate (95% CI)",
                 "Corrected p",
             ],
             [
                 "Mantidas",
                 "Numerador",
-                "Denominador",
+                "Issues que a citam",
                 "Taxa (IC 95%)",
                 "p corrigido",
             ],
@@ -119,10 +130,14 @@ impl Writer<'_> {
                 let correction = correction_name(rates.correction);
                 let shown = say!(
                     language,
-                    "Of the issues that name each {by}, the share that the filter keeps, with 95% intervals. Drawn are those that differ from the rest (Fisher's exact test, {correction} correction) and the most reported.",
-                    "Das issues que citam cada {by}, a proporção que o filtro mantém, com intervalos de 95%. Aparecem as que diferem do restante (teste exato de Fisher, correção de {correction}) e as mais relatadas."
+                    "Of the issues that name each {by}, the share that the filter keeps, with 95% intervals. Each is compared with the rest by Fisher's exact test, with {correction} correction.",
+                    "Das issues que citam cada {by}, a proporção que o filtro mantém, com intervalos de 95%. Cada uma é comparada com o restante pelo teste exato de Fisher, com correção de {correction}."
                 );
                 let figure = Exhibit::new(&finding.name, &headline.1, table)
+                    .legend(language.pick(
+                        "Drawn are any that differ, and the most reported.",
+                        "Aparecem as que diferem e as mais relatadas.",
+                    ))
                     .chart(Of(Table::new(["", "", own[3]], charted), dots));
                 vec![
                     self.exhibit(finding, figure, &shown),
@@ -149,7 +164,7 @@ impl Writer<'_> {
 
     fn rate_headline(&self, rates: &Rates, by: &str) -> (Strength, String) {
         let language = self.language;
-        let rate = |row: &RateRow| Some(row.fraction.as_ref()?.rate?);
+        let rate = |row: &RateRow| row.fraction.as_ref()?.rate;
         let overall = rate(&rates.overall).map_or(0.0, |all| all.value);
         let differing = rates.rows.iter().filter(|row| differs(row));
         let differing = differing

@@ -48,7 +48,10 @@ impl Writer<'_> {
         let values = variants.iter().flat_map(|(_, _, group)| &group.rows);
         let values = values.map(|row| &row.value).unique().collect_vec();
         let mut columns = vec![self.column(&shares.of)];
-        let mut rows = values.iter().map(|&value| cells![value]).collect_vec();
+        let mut rows = values
+            .iter()
+            .map(|&value| cells![self.record.quote(value, language)])
+            .collect_vec();
         let (mut bars, mut sizes) = (Bars::default().first(CHARTED_VALUES), Vec::new());
         for &(finding, shares, group) in variants {
             let labels = self.labels(finding.labels);
@@ -119,11 +122,17 @@ impl Writer<'_> {
         let (language, of) = (self.language, self.name(&shares.of));
         let ranking = ranked(shares.groups.first()?);
         let (first, top) = *ranking.first()?;
-        let share = language.percent(top.value);
+        let (first, share) = (
+            self.record.quote(first, language),
+            language.percent(top.value),
+        );
         Some(capitalised(
             &match ranking.get(1).filter(|(_, next)| next.high >= top.low) {
                 Some((second, next)) => {
-                    let next = language.percent(next.value);
+                    let (second, next) = (
+                        self.record.quote(second, language),
+                        language.percent(next.value),
+                    );
                     say!(
                         language,
                         "{first} and {second} lead, with {share} and {next} of the issues",

@@ -1,4 +1,4 @@
-"""Times the site's build and its explorer: `site.py [ISSUES]`, or `site.py STUDY` for one at hand."""
+"""Times the site and its explorer. The argument is a number of issues, or a study at hand."""
 
 import statistics
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checks"))
 
-from common import Study, browser, measure, new_study, scaled_corpus  # noqa: E402
+from common import Study, browser, measure, new_study, scaled_corpus
 
 # From a change of address to the frame after the answer.
 TIME_ANSWER = """(fragment) => new Promise((resolve) => {
@@ -40,8 +40,12 @@ def time_site(study: Study) -> None:
     site = study.root / "site"
     size = sum(path.stat().st_size for path in site.rglob("*") if path.is_file())
     seconds = statistics.median(build.seconds for build in builds)
-    print(f"report: {seconds:.2f} s, {builds[0].peak_mb:.0f} MB of memory, {size / 1e6:.0f} MB written")
-    print(f"status: {1000 * min(measure(study.command('status')).seconds for _ in range(5)):.0f} ms")
+    print(
+        f"report: {seconds:.2f} s, {builds[0].peak_mb:.0f} MB of memory, {size / 1e6:.0f} MB written"
+    )
+    print(
+        f"status: {1000 * min(measure(study.command('status')).seconds for _ in range(5)):.0f} ms"
+    )
     with browser() as chromium:
         page = chromium.new_page()
         page.goto((site / "index.html").as_uri())
