@@ -85,6 +85,14 @@ impl Exhibit {
         }
     }
 
+    pub(super) fn marked_title(&self) -> Text {
+        Text::join([(&self.title).into(), self.badges()], " ")
+    }
+
+    fn badges(&self) -> Text {
+        Text::join(self.basis.iter().map(|&kind| kind.into()), " ")
+    }
+
     pub(super) fn is_folded(&self) -> bool {
         self.summary.is_some()
     }
@@ -176,7 +184,7 @@ impl Exhibit {
             omitted => table.rows.len().saturating_sub(PAGE_ROWS),
             title => self.title.as_str(),
             note => html(&Text::join([self.note.clone(), (&self.legend).into()], " ")),
-            badges => html(&Text::join(self.basis.iter().map(|&kind| kind.into()), " ")),
+            badges => html(&self.badges()),
             wide => drawn(Canvas::wide(language)),
             narrow => drawn(Canvas::narrow(language)),
             columns => Value::from_iter(table.columns.iter().cloned()),

@@ -25,7 +25,7 @@ pub struct Site {
     /// Each macro's name with its text.
     pub(super) macros: IndexMap<String, String>,
     /// Each exhibit's title and files, by the name of those files.
-    pub(super) exhibits: IndexMap<String, (String, Files)>,
+    pub(super) exhibits: IndexMap<String, (Text, Files)>,
     /// Field, value and the issues that have it.
     pub(super) tags: IndexMap<String, IndexMap<String, Vec<IssueKey>>>,
 }
@@ -236,7 +236,7 @@ impl Site {
                 Some((_, kept)) if *kept != files => stem.push_str("-x"),
                 _ => {
                     self.exhibits
-                        .insert(stem.clone(), (exhibit.title.clone(), files));
+                        .insert(stem.clone(), (exhibit.marked_title(), files));
                     return Ok(stem);
                 }
             }

@@ -2,7 +2,7 @@
 // conditions, `q=words`, or `issue=OWNER/NAME/NUMBER`. Issue text only ever becomes text nodes.
 
 /**
- * @typedef {{name: string, kind: "verdict" | "criterion" | "fact" | "record" | "tag" | "hidden", file: string, title: string, default: string | null}} Field
+ * @typedef {{name: string, kind: "verdict" | "criterion" | "fact" | "record" | "tag" | "hidden", file: string, default: string | null}} Field
  * @typedef {object} IndexFile
  * @property {number} shard
  * @property {boolean} fictional
@@ -10,6 +10,7 @@
  * @property {string} titles
  * @property {number[]} days
  * @property {Field[]} fields
+ * @property {[string, string][]} names
  * @property {[string, string][]} descriptions
  * @typedef {Map<string, Uint32Array>} Postings Ascending rows by value.
  * @typedef {[place: string, before: string, match: string, after: string]} Snippet
@@ -129,7 +130,7 @@
 
     static async open() {
       const corpus = new Corpus(/** @type {IndexFile} */ (await load("index")));
-      for (const { name, title } of corpus.index.fields) {
+      for (const [name, title] of corpus.index.names) {
         if (!fieldNames.has(name)) fieldNames.set(name, title);
       }
       const shown = KIND_ORDER.flatMap((kind) =>
@@ -372,9 +373,10 @@
       ];
       details.append(make("p", { className: "meta" }, parts.filter(Boolean).join(" · ")));
       if (snippet) {
-        details.append(
-          make("blockquote", {}, snippet[1], make("mark", {}, snippet[2]), snippet[3]),
-        );
+        // A word that the cut went through is left out.
+        const before = snippet[1].replace(/^…\S{0,15} /, "… ");
+        const after = snippet[3].replace(/ \S{0,15}…$/, " …");
+        details.append(make("blockquote", {}, before, make("mark", {}, snippet[2]), after));
       }
     }
     if (grounds.length === 0) details.append(make("p", { className: "meta" }, "No rule fired."));

@@ -245,7 +245,7 @@ impl Bars {
             if let Some((value, _)) = self.reference {
                 upright(value, Ink::Text);
             }
-            if self.series.len() > 1 {
+            if self.series.len() > 1 || !self.points.is_empty() {
                 canvas.line(&[(0.0, top), (canvas.width, top)], Ink::Grid, 0.6);
             }
         }
@@ -255,8 +255,13 @@ impl Bars {
         for (index, series) in self.series.iter().enumerate() {
             let y = marks_top + MARK * (index as f64 + 0.5);
             let points = self.points.get(number).into_iter().flatten();
-            canvas.scatter(points.map(|&value| layout.x(value)), y, series.ink);
             let cell = &row[series.column];
+            let opacity = if cell.quantity().is_some() {
+                0.35
+            } else {
+                0.85
+            };
+            canvas.scatter(points.map(|&value| layout.x(value)), y, series.ink, opacity);
             let written = cell.plain(language);
             let Some(quantity) = cell.quantity() else {
                 let font = Font::SMALL.anchored(Anchor::End);

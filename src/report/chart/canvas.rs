@@ -207,8 +207,8 @@ impl Canvas {
         self.body += &format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\" {paint}/>\n");
     }
 
-    /// Faint dots along `y`, spread a little up and down so that equal values stay apart.
-    pub fn scatter(&mut self, xs: impl Iterator<Item = f64>, y: f64, ink: Ink) {
+    /// Small dots along `y`, spread a little up and down so that equal values stay apart.
+    pub fn scatter(&mut self, xs: impl Iterator<Item = f64>, y: f64, ink: Ink, opacity: f64) {
         let offsets = [0.0, 5.0, -5.0, 2.5, -2.5, 7.5, -7.5].into_iter().cycle();
         let dots = xs
             .zip(offsets)
@@ -216,7 +216,7 @@ impl Canvas {
         let dots: String = dots.collect();
         if !dots.is_empty() {
             self.body += &format!(
-                "<path d=\"{dots}\" fill=\"none\" {} stroke-width=\"5\" stroke-linecap=\"round\" stroke-opacity=\"0.35\"/>\n",
+                "<path d=\"{dots}\" fill=\"none\" {} stroke-width=\"5\" stroke-linecap=\"round\" stroke-opacity=\"{opacity}\"/>\n",
                 ink.paint("stroke")
             );
         }

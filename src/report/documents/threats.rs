@@ -42,8 +42,10 @@ pub fn add(page: &mut Page, record: &Record) {
             conclusion(record, language),
         ),
     ] {
-        page.subheading(heading);
-        page.list(threats);
+        if !threats.is_empty() {
+            page.subheading(heading);
+            page.list(threats);
+        }
     }
 }
 
@@ -137,6 +139,9 @@ fn internal(record: &Record, language: Language) -> Vec<Text> {
 fn external(record: &Record, language: Language) -> Vec<Text> {
     let index = &record.index;
     let repositories = index.values("repo");
+    if repositories.is_empty() {
+        return Vec::new();
+    }
     let held = language.repositories(repositories.len());
     let mut threats: Vec<Text> = vec![say!(language,
         "The corpus covers the issue trackers of {held}. Closed products, forums and chats are not in it.",

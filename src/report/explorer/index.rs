@@ -234,7 +234,7 @@ impl Index {
                 .map(|(value, rows)| (value, steps(rows)))
                 .collect_vec();
             site.file(&format!("data/field-{number}.js"), script(&values)?);
-            fields.push(json!({"name": name, "kind": kind, "file": format!("field-{number}"), "title": record.name(name, English), "default": filter.classifier(name).map(|classifier| &classifier.default)}));
+            fields.push(json!({"name": name, "kind": kind, "file": format!("field-{number}"),  "default": filter.classifier(name).map(|classifier| &classifier.default)}));
         }
 
         let repositories = self
@@ -251,6 +251,8 @@ impl Index {
         let reasons = reasons
             .iter()
             .map(|reason| (format!("drop_reason {}", reason.name), &reason.description));
+        let named = self.fields.keys().chain(protocol.analysis.names.keys());
+        let names = named.map(|name| (name, record.name_with_unit(name, English)));
         let index = json!({
             "shard": SHARD_SIZE,
             "fictional": protocol.fictional,
@@ -258,6 +260,7 @@ impl Index {
             "titles": self.titles,
             "days": self.days,
             "fields": fields,
+            "names": names.collect_vec(),
             "descriptions": rules.chain(reasons).collect_vec(),
         });
         site.file("data/index.js", script(&index)?);

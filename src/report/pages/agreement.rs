@@ -289,6 +289,17 @@ pub fn by_field(record: &Record, held: &RoundRecord, panel: &Panel, language: La
         "round-{name}-agreement-{}",
         if is_human { "people" } else { "models" }
     );
+    let reasons = pairs()
+        .filter_map(|(_, pair)| pair.figures.undefined.as_ref())
+        .unique()
+        .join("; ");
+    if !reasons.is_empty() {
+        note += &say!(
+            language,
+            " Kappa is undefined where {reasons}.",
+            " O kappa é indefinido quando todas as respostas são iguais."
+        );
+    }
     Exhibit::new(&id, title, table.without_empty_columns())
         .note(note)
         .basis(kind)

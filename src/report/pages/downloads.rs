@@ -50,7 +50,7 @@ pub fn page(site: &Site) -> Page {
         let tables = [("CSV", "csv"), ("LaTeX", "tex")]
             .map(|(label, ending)| Text::link(label, format!("tables/{id}.{ending}")));
         [
-            text![Text::code(id), " ", title],
+            text![Text::code(id), " ", title.clone()],
             Text::join(svg.into_iter().chain(tables), "\u{a0}\u{a0}"),
         ]
     });

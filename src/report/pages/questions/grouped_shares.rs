@@ -71,11 +71,17 @@ impl Writer<'_> {
         );
 
         let least = self.record.protocol.analysis.min_cases;
-        let shown = say!(
+        let mut shown = say!(
             language,
             "Share of each {of}, by {by}, with 95% intervals. A group needs {least} issues.",
             "Proporção de cada valor de {of}, por {by}, com intervalos de 95%. Um grupo precisa de {least} issues."
         );
+        if headline.0 == Strength::PooledDifference {
+            shown += language.pick(
+                " The headline names the widest gap, and is not a test.",
+                " O título cita a maior diferença e não é um teste.",
+            );
+        }
         let columns = [&*by_column].into_iter().chain(
             charted
                 .into_iter()
@@ -88,7 +94,13 @@ impl Writer<'_> {
                 .into_iter()
                 .map(|(group, marks)| (name(group).to_owned(), marks));
             let periods = every_period(periods.sorted_by(|a, b| a.0.cmp(&b.0)));
-            exhibit.chart(Of(
+            let gaps = periods.iter().any(|row| row.len() == 1).then(|| {
+                language.pick(
+                    "A gap is a period with too few.",
+                    "Uma lacuna é um período com poucas.",
+                )
+            });
+            exhibit.legend(gaps.unwrap_or_default()).chart(Of(
                 Table::new(columns, periods),
                 Panels(finding.labels.into()),
             ))

@@ -114,38 +114,42 @@ impl Writer<'_> {
         (count, self.or_too_few(share))
     }
 
-    /// Names one value as the commonest only where its interval clears the next one's.
+    /// Names the commonest value together with those whose intervals reach its own.
     fn leader(&self, finding: &Finding) -> Option<String> {
         let Figures::Shares(shares) = &finding.figures else {
             return None;
         };
         let (language, of) = (self.language, self.name(&shares.of));
-        let ranking = ranked(shares.groups.first()?);
-        let (first, top) = *ranking.first()?;
-        let (first, share) = (
-            self.record.quote(first, language),
-            language.percent(top.value),
+        let mut leaders = ranked(shares.groups.first()?);
+        let least = leaders.first()?.1.low;
+        leaders.retain(|(_, share)| share.high >= least && share.value > 0.0);
+        let names = language.list(
+            leaders
+                .iter()
+                .map(|(value, _)| self.record.quote(value, language)),
         );
-        Some(capitalised(
-            &match ranking.get(1).filter(|(_, next)| next.high >= top.low) {
-                Some((second, next)) => {
-                    let (second, next) = (
-                        self.record.quote(second, language),
-                        language.percent(next.value),
-                    );
-                    say!(
-                        language,
-                        "{first} and {second} lead, with {share} and {next} of the issues",
-                        "{first} e {second} lideram, com {share} e {next} das issues"
-                    )
-                }
-                None => say!(
-                    language,
-                    "{first} is the commonest {of}, in {share} of the issues",
-                    "{first} é o valor mais comum de {of}, em {share} das issues"
-                ),
-            },
-        ))
+        let shares = language.list(
+            leaders
+                .iter()
+                .map(|(_, share)| language.percent(share.value)),
+        );
+        Some(capitalised(&match leaders.len() {
+            1 => say!(
+                language,
+                "{names} is the commonest {of}, in {shares} of the issues",
+                "{names} é o valor mais comum de {of}, em {shares} das issues"
+            ),
+            2 | 3 => say!(
+                language,
+                "{names} lead, with {shares} of the issues",
+                "{names} lideram, com {shares} das issues"
+            ),
+            _ => say!(
+                language,
+                "No {of} clearly leads",
+                "Nenhum valor de {of} lidera claramente"
+            ),
+        }))
     }
 
     pub(super) fn no_shares(&self) -> String {

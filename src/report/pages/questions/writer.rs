@@ -108,8 +108,8 @@ impl Writer<'_> {
             if is_found && part.labels == whole.labels && part.strength < whole.strength {
                 whole.caveat = Some(say!(
                     self.language,
-                    "{without}, this can no longer be shown.",
-                    "{without}, isso deixa de ser demonstrável."
+                    "{without}, the difference is no longer clear.",
+                    "{without}, a diferença deixa de ser clara."
                 ));
             }
             folded.extend(
@@ -132,7 +132,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Makes macros of each finding's n and of the overall shares and rates.
+    /// Makes macros of each finding's n and of the overall shares, rates and paired ratios.
     pub fn offer_numbers(&mut self, answer: &Answer) {
         let language = self.language;
         for finding in &answer.findings {
@@ -147,6 +147,16 @@ impl Writer<'_> {
                     written,
                 );
             };
+            if let Figures::Pairs(pairs) = &finding.figures {
+                for (row, median) in pairs
+                    .rows
+                    .iter()
+                    .filter_map(|row| Some((row, row.ratios.median?)))
+                {
+                    let name = format!("{} {} over {}", row.metric, row.ratios.group, row.against);
+                    offer(&name, language.estimate(median.estimate));
+                }
+            }
             let estimates = match &finding.figures {
                 Figures::Shares(shares) if shares.by.is_none() => {
                     let rows = shares.groups.iter().flat_map(|group| &group.rows);
