@@ -4,7 +4,7 @@ import { loadItem, loadSession, saveLabel } from "./api.js";
 import { byId, element } from "./dom.js";
 import { Form } from "./form.js";
 import { renderSides, SIDE_KEYS } from "./sides.js";
-import { loadAllImages, renderThread, unfoldAll } from "./thread.js";
+import { loadAllImages, threadOf, unfoldAll } from "./thread.js";
 
 /** @import { Answers, Field, Item, Side } from "./api.js" */
 
@@ -18,6 +18,9 @@ const WHY = {
   when_included: false,
   required: true,
 };
+
+/** The items ahead are fetched and built once the one in view has been painted. */
+const PREPARE_AFTER_MS = 50;
 
 const root = document.documentElement;
 const [reader, thread, codebook] = ["reader", "thread", "codebook"].map(byId);
@@ -189,17 +192,19 @@ async function show(target) {
   else reader.focus();
   showProgress();
   for (const ahead of [queue[nextOpen(position + 1)], queue[position + 1]]) {
-    if (ahead) loadItem(ahead.id);
+    // A failure here is met again, and shown, when the item is asked for.
+    if (ahead) setTimeout(() => loadItem(ahead.id).then(threadOf, () => {}), PREPARE_AFTER_MS);
   }
 }
 
 /** @param {Item} shown */
-function itemView({ sides, disputed = [], ...shown }) {
+function itemView(shown) {
+  const { sides, disputed = [] } = shown;
   const query =
     session.query &&
     element("p", { className: "query" }, "A hit of ", element("code", {}, session.query));
   const table = sides && renderSides(session.fields, sides, disputed, take);
-  return [query || "", table ?? "", ...renderThread(shown)];
+  return [query || "", table ?? "", ...threadOf(shown)];
 }
 
 function closingView() {

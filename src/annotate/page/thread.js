@@ -14,8 +14,21 @@ const INLINE_CODE_UP_TO = 600;
 /** Up to 200 characters of a line: a very long one counts as several. */
 const LINE = /[^\n]{1,200}\n?|\n/gu;
 
+/** @type {WeakMap<Item, HTMLElement[]>} */
+const built = new WeakMap();
+
+/**
+ * The item's elements, which are built once.
+ * @param {Item} item
+ */
+export function threadOf(item) {
+  const elements = built.get(item) ?? renderThread(item);
+  built.set(item, elements);
+  return elements;
+}
+
 /** @param {Item} item */
-export function renderThread(item) {
+function renderThread(item) {
   const link = item.url
     ? element("a", { href: item.url, target: "_blank", rel: "noopener noreferrer" }, item.id)
     : item.id;

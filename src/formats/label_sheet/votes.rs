@@ -1,6 +1,6 @@
 //! Reads raters' columns from a spreadsheet of any layout, and makes their spellings one.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -197,18 +197,18 @@ impl Columns {
     }
 
     /// Whether the first row's cells look like the answers below them, as a header's do not.
-    fn first_holds_answers(&self) -> bool {
-        let cells = |row: &Row| {
-            self.columns
-                .iter()
-                .map(|&c| fold(row.cell(c)))
-                .collect_vec()
-        };
-        let first = cells(&self.first);
+    fn first_holds_answers<'a>(&'a self) -> bool {
+        let first = self
+            .columns
+            .iter()
+            .map(|&column| fold(self.first.cell(column)))
+            .collect_vec();
         let is_answer = |cell: &String| read_flag(cell).is_some() || number(cell).is_some();
-        let recurs = |row: &Row| match row.cells == self.first.cells {
+        let mut seen = HashSet::new();
+        let recurs = |row: &'a Row| match row.cells == self.first.cells {
             true => first.iter().all_equal(),
-            false => cells(row).iter().any(|cell| first.contains(cell)),
+            false => (self.columns.iter().map(|&column| row.cell(column)))
+                .any(|cell| seen.insert(cell) && first.contains(&fold(cell))),
         };
         first.iter().all(is_answer) || self.rest.iter().any(recurs)
     }
@@ -238,14 +238,20 @@ fn categorise<'a>(
         .collect();
     let is_yes_no = is_yes_no(&spellings);
     let mut categories = IndexMap::<String, Category>::new();
-    let mut name = |text: &str, line: u64, column: usize| {
-        let name = plain_spelling(text, is_yes_no);
-        let found = Category {
-            name,
-            line,
-            columns: Vec::new(),
-        };
-        let category = categories.entry(fold(&found.name)).or_insert(found);
+    let mut indices = HashMap::new();
+    let mut name = |text: &'a str, line: u64, column: usize| {
+        let index = *indices.entry(text).or_insert_with(|| {
+            let name = plain_spelling(text, is_yes_no);
+            let entry = categories.entry(fold(&name));
+            let index = entry.index();
+            entry.or_insert(Category {
+                name,
+                line,
+                columns: Vec::new(),
+            });
+            index
+        });
+        let category = &mut categories[index];
         if !category.columns.contains(&column) {
             category.columns.push(column);
         }
