@@ -43,7 +43,7 @@ def screening(github: StandIn) -> None:
 
 def pretest(github: StandIn) -> None:
     with github.study() as study:
-        command = ("pretest", "slow OR OOM", "--repo", FORMER_NAME, "--github")
+        command = ("pretest", "slow OR memory", "--repo", FORMER_NAME, "--github")
         test = study.json(*command)
         texts = read_jsonl(study.root / "rounds" / test["round"] / "items.jsonl")
         require(len(texts) == 20 < test["total"], f"{test}")

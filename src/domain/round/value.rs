@@ -79,7 +79,12 @@ impl Field {
         if text.chars().count() > MAX_CHARACTERS {
             return Err(format!("over the limit of {MAX_CHARACTERS} characters"));
         }
-        if text.is_empty() || (self.kind.is_set() && list(text).next().is_none()) {
+        let is_blank = match self.kind {
+            FieldKind::Text => text.is_empty(),
+            kind if kind.is_set() && list(text).next().is_none() => true,
+            _ => is_missing(text) && self.option(text).is_err(),
+        };
+        if is_blank {
             return Ok(None);
         }
         Ok(Some(match self.kind {
@@ -130,6 +135,13 @@ impl Field {
             value: read_number(number.trim())?,
         })
     }
+}
+
+/// Whether a cell stands for no answer: empty, a dash, `NA`, or a formula's error such as `#REF!`.
+pub fn is_missing(cell: &str) -> bool {
+    let marks = ["", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"];
+    marks.iter().any(|mark| cell.eq_ignore_ascii_case(mark))
+        || (cell.starts_with('#') && cell.ends_with(['!', '?']))
 }
 
 /// Yes or no in English, Portuguese or Spanish, or as a spreadsheet writes a truth value.
@@ -228,6 +240,48 @@ impl fmt::Display for FieldValue {
         match self {
             Self::Flag(flag) => f.write_str(if *flag { "yes" } else { "no" }),
             _ => f.write_str(&self.members().join("; ")),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn field(kind: FieldKind) -> Field {
+        let options = vec!["load_s".to_owned(), "NA".to_owned()];
+        Field {
+            options,
+            ..Field::new("field", kind)
+        }
+    }
+
+    #[test]
+    fn a_mark_for_no_answer_is_none_unless_it_is_an_option() {
+        let read = |kind, text| field(kind).read_text(text).unwrap().map(|v| v.to_string());
+        assert_eq!(read(FieldKind::Tags, " - "), None);
+        assert_eq!(read(FieldKind::Choice, "n/a"), None);
+        assert_eq!(read(FieldKind::Choice, "na").as_deref(), Some("NA"));
+        assert_eq!(read(FieldKind::Text, "-").as_deref(), Some("-"));
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(512))]
+
+        #[test]
+        fn a_displayed_answer_reads_back_the_same(
+            tags in "[a-cA-C0-2 ,;|é]{0,20}",
+            thousandths in prop::collection::vec(-2_000_000..2_000_000_i32, 1..4),
+        ) {
+            let measure = |&n: &i32| Measure { kind: "load_s".to_owned(), value: f64::from(n) / 1e3 };
+            let measures = serde_json::json!(thousandths.iter().map(measure).collect_vec());
+            for (kind, given) in [(FieldKind::Tags, tags.into()), (FieldKind::Metrics, measures)] {
+                if let Some(value) = field(kind).read(&given).unwrap() {
+                    prop_assert_eq!(field(kind).read_text(&value.to_string()), Ok(Some(value)));
+                }
+            }
         }
     }
 }

@@ -8,15 +8,12 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::letter;
-use crate::domain::round::value::{FieldValue, fold, list, read_flag};
+use crate::domain::round::value::{FieldValue, fold, is_missing, list, read_flag};
 use crate::domain::table::counted;
 use crate::formats::sheet::{self, Header, Row, normalised};
 
 /// More distinct answers than this are free text, not categories.
 const MAX_CATEGORIES: usize = 500;
-
-/// Cells that mean no answer.
-const MISSING: [&str; 9] = ["", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null"];
 
 /// The words that mark a last row as a summary of those above.
 const SUMMARIES: [&str; 12] = [
@@ -97,6 +94,14 @@ pub fn read(path: &Path, worksheet: Option<&str>, raters: &[String], sets: bool)
             found.first.line
         );
     };
+    for (&column, name) in columns.iter().zip(raters) {
+        let is_filled = rows.iter().any(|row| !row.cell(column).is_empty());
+        ensure!(
+            is_filled,
+            "{name:?}, taken as column {}, has no answers",
+            letter(column)
+        );
+    }
     let worksheet = found
         .worksheet
         .iter()
@@ -222,8 +227,7 @@ fn categorise<'a>(
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Vec<Option<Vec<String>>>>> {
     let members = |row: &'a Row, column: usize| match row.cell(column) {
-        cell if MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) => None,
-        cell if cell.starts_with('#') && cell.ends_with(['!', '?']) => None,
+        cell if is_missing(cell) => None,
         cell if sets => Some(list(cell).collect()),
         cell => Some(vec![cell]),
     };

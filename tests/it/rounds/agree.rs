@@ -218,6 +218,7 @@ fn an_unclear_choice_of_columns_is_refused() {
     for (raters, message) in [
         ("ana,bia", "the columns A and C are all headed \"ana\""),
         ("bia,B", "column B is named as two raters"),
+        ("bia,Bo", "\"Bo\", taken as column BO, has no answers"),
         ("bia,carla", "found no header row"),
         ("bia", "name from 2 to 50 columns"),
     ] {
