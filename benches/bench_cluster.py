@@ -4,8 +4,8 @@
     python benches/bench_cluster.py [--runs N]
 
 BERTopic runs with its defaults, which take no seed; Stargazer runs with the seeds 1, 101, 201...
-Each run is a new process that embeds every text. Both models are downloaded, and BERTopic's
-compiled code is cached, before anything is timed.
+Each run is a new process that embeds every text. Both models are downloaded, and each program
+has run once, before anything is timed.
 """
 
 import argparse
@@ -18,7 +18,7 @@ from pathlib import Path
 from sklearn.metrics import adjusted_mutual_info_score
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checks"))
-from common import SHARED, Cost, Study, measure, new_study, read_jsonl, scratch  # noqa: E402
+from common import SHARED, Cost, Study, measure, new_study, read_jsonl, scratch
 
 NAMES = ("llama.cpp", "on-device-cases")
 BERTOPIC = """

@@ -178,6 +178,9 @@ impl<'a> Linked<'a> {
              under {minimum}, and doubtful when only the estimate is. People's labels come before \
              models', and those before the filter's rules; they are never pooled."
         ));
+        if self.atlas.fictional_labels {
+            page.caution("These labels are fictional: nobody read the issues.");
+        }
         for rater in [RaterKind::Human, RaterKind::Model, RaterKind::Rule] {
             page.show(self.precision_figure(rater));
         }

@@ -233,8 +233,10 @@ fn draw(study: &Study, scope: Scope, collection: Collection) -> Result<IssueMap>
 
 /// Lays the study's labels and class names over `map`.
 fn interpret(study: &Study, map: IssueMap) -> Result<Atlas> {
+    let settings = &study.protocol.cluster;
+    settings.check()?;
     let (verdicts, fictional_labels) = verdicts::of(study, &map.points)?;
-    let labelled = Labelled::new(&map, &verdicts, study.protocol.cluster.min_precision);
+    let labelled = Labelled::new(&map, &verdicts, settings.min_precision);
     let profiles = |themes: &[Theme], group_of| -> Vec<Profile> {
         let profile = |(number, theme)| labelled.profile(Some(number), theme, group_of);
         (1..).zip(themes).map(profile).collect()

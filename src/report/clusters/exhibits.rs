@@ -142,7 +142,7 @@ impl Linked<'_> {
             counted(labelled, note)
         );
         let table = Table::new(["Cluster", "Precision", "Included"], rows);
-        let bars = Bars::of(1, rater).noted(2);
+        let bars = Bars::of(1, rater).noted(2).reaching(1.0);
         Exhibit::new(&format!("cluster precision {rater}"), title, table)
             .note(note)
             .basis(rater)
