@@ -1,10 +1,12 @@
 //! Finds the values of one lexicon in a document.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
+use itertools::iproduct;
 use serde_json::Value;
 
 use super::SPANS_KEPT;
@@ -34,6 +36,7 @@ pub struct Found {
     pub value: String,
     pub details: IndexMap<String, Value>,
     pub rank: u8,
+    prefer_longer: bool,
     pub mentions: Vec<Phrase>,
 }
 
@@ -114,17 +117,16 @@ impl<'a> LexiconReader<'a> {
     /// The facts in the order of their first mention.
     pub fn read(&self, document: &Document) -> Vec<Found> {
         let hits = document.hits(self.searches.clone()).iter();
-        let mut hits: Vec<_> = hits
-            .map(|&(search, phrase)| (phrase, &self.entries[search - self.searches.start]))
-            .collect();
-        hits.sort_by_key(|(phrase, _)| (phrase.sentence, phrase.start, usize::MAX - phrase.end));
-        let mut tiers = [(); 4].map(|()| Vec::new());
-        for (phrase, entry) in hits {
+        let hits = hits.map(|&(search, phrase)| (phrase, &self.entries[search - self.searches.start]));
+        let tier = |&(phrase, entry): &(Phrase, &Entry)| {
             let group = self.groups[entry.group].0;
-            let reserve = self.is_reserve(group, document.zone(phrase));
-            tiers[2 * usize::from(group.weak) + usize::from(reserve)].push((phrase, entry));
-        }
-        let mut tiers = tiers.iter().map(|hits| self.collect(document, hits));
+            (group.weak, self.is_reserve(group, document.zone(phrase)))
+        };
+        let mut tiers = iproduct!([false, true], [false, true]).map(|wanted| {
+            let mut hits: Vec<_> = hits.clone().filter(|hit| tier(hit) == wanted).collect();
+            hits.sort_by_key(|(phrase, _)| (phrase.sentence, phrase.start, Reverse(phrase.end)));
+            self.collect(document, &hits)
+        });
         tiers.find(|facts| !facts.is_empty()).unwrap_or_default()
     }
 
@@ -164,7 +166,7 @@ impl<'a> LexiconReader<'a> {
                 facts.push(found);
             }
         }
-        self.merged(facts)
+        Self::merged(facts)
     }
 
     fn interpret(&self, document: &Document, phrase: Phrase, entry: &Entry) -> Option<Found> {
@@ -172,7 +174,7 @@ impl<'a> LexiconReader<'a> {
         let mut value = fill(entry.value, document, entry.pattern, phrase);
         if let Some(scale) = group.scale {
             let number = scaled(&value, scale)
-                .filter(|&number| group.least.is_none_or(|least| number >= least));
+                .filter(|&number| group.least.is_none_or(|least| number >= least && number.fract() == 0.0));
             value = number?.to_string();
         }
         match self.lexicon.case {
@@ -196,16 +198,17 @@ impl<'a> LexiconReader<'a> {
             value,
             details: details.into_iter().collect(),
             rank: group.rank,
+            prefer_longer: group.prefer_longer,
             mentions: vec![phrase],
         })
     }
 
     /// Drops each fact that says less than another. If only one says more, it takes the mentions.
-    fn merged(&self, mut facts: Vec<Found>) -> Vec<Found> {
+    fn merged(mut facts: Vec<Found>) -> Vec<Found> {
         let mut index = 0;
         while index < facts.len() {
             let fuller = (0..facts.len())
-                .filter(|&other| other != index && self.implies(&facts[other], &facts[index]));
+                .filter(|&other| other != index && facts[index].says_less_than(&facts[other]));
             let fuller: Vec<usize> = fuller.collect();
             if fuller.is_empty() {
                 index += 1;
@@ -221,19 +224,20 @@ impl<'a> LexiconReader<'a> {
         facts.sort_by_key(|fact| fact.mentions[0]);
         facts
     }
-
-    fn implies(&self, fuller: &Found, fact: &Found) -> bool {
-        match fuller.value.strip_prefix(&fact.value) {
-            Some("") => {
-                (fact.details.iter()).all(|(name, value)| fuller.details.get(name) == Some(value))
-            }
-            Some(rest) => self.lexicon.prefer_longer && rest.starts_with([' ', '_']),
-            None => false,
-        }
-    }
 }
 
 impl Found {
+    fn says_less_than(&self, other: &Self) -> bool {
+        if self.value == other.value {
+            return (self.details.iter())
+                .all(|(name, value)| other.details.get(name) == Some(value));
+        }
+        let held = |word| other.value.split([' ', '_', '-']).any(|own| own == word);
+        self.prefer_longer
+            && self.value.len() < other.value.len()
+            && self.value.split([' ', '_', '-']).all(held)
+    }
+
     pub fn into_fact(self, document: &Document) -> Fact {
         let mentions = self.mentions.iter().take(SPANS_KEPT);
         Fact {
@@ -307,10 +311,9 @@ fn fill(value: &str, document: &Document, pattern: Pattern, phrase: Phrase) -> S
     if !value.contains('$') {
         return value.to_owned();
     }
-    let parts = document.spell(pattern, phrase);
     let mut filled = String::new();
     for (part, text) in references(value) {
-        filled.extend(part.and_then(|part| parts.get(part)).map(String::as_str));
+        filled.extend(part.map(|part| document.spell(pattern, part, phrase)));
         // A part that matched nothing leaves no second space.
         filled.push_str(if filled.ends_with(' ') {
             text.trim_start()

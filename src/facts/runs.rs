@@ -12,6 +12,9 @@ use crate::text::document::{Document, Phrase};
 /// How many sentences back a number in prose looks for what it was measured on.
 const PROSE_REACH: usize = 2;
 
+/// A log may time one run a hundred times. This many of each kind are kept, beside the author's own.
+const MOST_REPEATS: usize = 4;
+
 /// The facts of one lexicon that take part in runs.
 pub struct Candidates<'a> {
     lexicon: &'a str,
@@ -87,15 +90,28 @@ impl<'a> Candidates<'a> {
 }
 
 /// One run for each set of facts that something was measured on, then one for each fact left over.
-pub fn pair(document: &Document, lexicons: &[Candidates], readings: &[Reading]) -> Vec<Run> {
+/// Also returns the readings that the runs refer to.
+pub fn pair(
+    document: &Document,
+    lexicons: &[Candidates],
+    readings: &[Reading],
+) -> (Vec<Run>, Vec<Reading>) {
+    let mut kept: Vec<Reading> = Vec::new();
     let mut runs: IndexMap<Vec<Option<usize>>, Vec<usize>> = IndexMap::new();
     let sentences = readings.chunk_by(|a, b| a.phrase.sentence == b.phrase.sentence);
     let with_peers = sentences.flat_map(|peers| peers.iter().map(move |reading| (reading, peers)));
-    for (index, (reading, peers)) in with_peers.enumerate() {
+    for (reading, peers) in with_peers {
         let facts = lexicons
             .iter()
             .map(|lexicon| lexicon.owner(document, reading, peers));
-        runs.entry(facts.collect()).or_default().push(index);
+        let run = runs.entry(facts.collect()).or_default();
+        let repeats = run
+            .iter()
+            .filter(|&&index| kept[index].kind == reading.kind);
+        if document.zone(reading.phrase) == Zone::Prose || repeats.count() < MOST_REPEATS {
+            run.push(kept.len());
+            kept.push(*reading);
+        }
     }
     for (own, lexicon) in lexicons.iter().enumerate() {
         for &fact in &lexicon.facts {
@@ -140,12 +156,11 @@ pub fn pair(document: &Document, lexicons: &[Candidates], readings: &[Reading]) 
             .filter_map(|(lexicon, fact)| Some((lexicon.lexicon.to_owned(), fact?)))
             .collect()
     };
-    runs.into_iter()
-        .map(|(facts, metrics)| Run {
-            facts: named(facts),
-            metrics,
-        })
-        .collect()
+    let runs = runs.into_iter().map(|(facts, metrics)| Run {
+        facts: named(facts),
+        metrics,
+    });
+    (runs.collect(), kept)
 }
 
 /// The fact of `other` that goes with a mention of a fact of `own`.

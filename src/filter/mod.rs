@@ -79,7 +79,7 @@ impl<'a> Assessor<'a> {
         let candidates = candidates.map(|(name, (source, found))| {
             Candidates::new(name, found, std::ptr::eq(*source, measured_in))
         });
-        let runs = runs::pair(measured_in, &candidates.collect_vec(), &readings);
+        let (runs, readings) = runs::pair(measured_in, &candidates.collect_vec(), &readings);
         let facts = names.zip(findings.facts).map(|(name, (source, found))| {
             (
                 name.clone(),
@@ -136,7 +136,7 @@ impl<'a> Assessor<'a> {
                 .measurements
                 .map(|_| MeasurementReader::new(compiler))
                 .transpose()?,
-            book: owner.finish(),
+            book: owner.finish(&filter.skip_lines),
             lexicons,
             classifiers,
             reasons,

@@ -34,6 +34,7 @@ pub struct Fired<'a> {
 struct CheckedRule<'a> {
     rule: &'a Rule,
     source: Source<'a>,
+    spans_wanted: usize,
     surroundings: Surroundings,
 }
 
@@ -111,8 +112,7 @@ impl<'a> Rules<'a> {
                     values
                         .into_values()
                         .flatten()
-                        .sorted()
-                        .take(SPANS_KEPT)
+                        .sorted().take(checked.spans_wanted)
                         .collect(),
                 );
             }
@@ -155,11 +155,9 @@ impl<'a> CheckedRule<'a> {
             _ => bail!("give it either `match` or `field`"),
         };
         let surroundings = Surroundings::new(&rule.context, compiler)?;
-        Ok(Self {
-            rule,
-            source,
-            surroundings,
-        })
+        // One match is enough to show why a rule that moves no verdict fired.
+ let spans_wanted = if rule.value.is_some() || rule.weight == 0.0 { 1 } else { SPANS_KEPT };
+ Ok(Self { rule, source, spans_wanted, surroundings })
     }
 
     /// The first few of `phrases` that count and do not overlap.
@@ -175,8 +173,7 @@ impl<'a> CheckedRule<'a> {
             }
             counts
         });
-        counted
-            .take(SPANS_KEPT)
+        counted.take(self.spans_wanted)
             .map(|phrase| document.span(phrase))
             .collect()
     }

@@ -41,7 +41,7 @@ pub struct Phrase {
 impl<'a> Document<'a> {
     /// The title and the body, and the prose of the comments if a search reads that.
     pub fn of_issue(book: &'a Phrasebook, issue: &'a Issue) -> Self {
-        let mut document = Self::empty(book, issue.body.len());
+        let mut document = Self::empty(book);
         let title = &issue.head.title;
         document.add_line(Place::Title, title, 0..title.len(), Zone::Title, None);
         document.add_text(Place::Body, &issue.body, Some);
@@ -52,18 +52,18 @@ impl<'a> Document<'a> {
                 });
             }
         }
-        document.scanned()
+        document.sorted()
     }
 
     /// What the issue's author added in comments, zoned as an opening post is.
     pub fn of_follow_ups(book: &'a Phrasebook, issue: &'a Issue) -> Self {
-        let mut document = Self::empty(book, 0);
+        let mut document = Self::empty(book);
         for ((place, text), comment) in issue.texts().skip(2).zip(&issue.comments) {
             if comment.author.is_some() && comment.author == issue.head.author {
                 document.add_text(place, text, Some);
             }
         }
-        document.scanned()
+        document.sorted()
     }
 
     pub fn hits(&self, searches: Range<SearchId>) -> &[(SearchId, Phrase)] {
@@ -178,19 +178,19 @@ impl<'a> Document<'a> {
     }
 
     /// See [`Phrasebook::spell`].
-    pub fn spell(&self, pattern: Pattern, phrase: Phrase) -> Vec<String> {
+    pub fn spell(&self, pattern: Pattern, part: usize, phrase: Phrase) -> String {
         let (text, tokens) = (
             self.sentences[phrase.sentence].text,
             self.tokens(phrase.sentence),
         );
-        self.book.spell(pattern, text, tokens, phrase.range())
+        self.book.spell(pattern, part, text, tokens, phrase.range())
     }
 
-    fn empty(book: &'a Phrasebook, bytes: usize) -> Self {
+    fn empty(book: &'a Phrasebook) -> Self {
         Self {
             book,
-            sentences: Vec::with_capacity(bytes / 48),
-            tokens: Vec::with_capacity(bytes / 4),
+            sentences: Vec::with_capacity(64),
+            tokens: Vec::with_capacity(1024),
             hits: Vec::new(),
         }
     }
@@ -201,7 +201,7 @@ impl<'a> Document<'a> {
             let Some(zone) = keep(line.zone) else {
                 continue;
             };
-            if zone == Zone::Heading || self.book.reads(zone) {
+            if (zone == Zone::Heading || self.book.reads(zone)) && !self.book.skips(&text[line.range.clone()]) {
                 let next = self.sentences.len();
                 self.add_line(place, text, line.range, zone, heading);
                 if zone == Zone::Heading && next < self.sentences.len() {
@@ -219,7 +219,8 @@ impl<'a> Document<'a> {
         zone: Zone,
         heading: Option<usize>,
     ) {
-        let mut start = self.tokens.len();
+        let (mut start, first_sentence, first_hit) = (self.tokens.len(), self.sentences.len(), self.hits.len());
+ let first_token = start;
         tokenize(text, range, &self.book.vocabulary, &mut self.tokens);
         let spoken = matches!(zone, Zone::Prose | Zone::Quote | Zone::Comment);
         while start < self.tokens.len() {
@@ -229,6 +230,10 @@ impl<'a> Document<'a> {
                     .find(|&at| ends_sentence(text, &self.tokens[at - 1], &self.tokens[at]))
             });
             let end = stop.flatten().unwrap_or(limit);
+            let sentence = self.sentences.len();
+            self.book.scan(zone, &self.tokens[start..end], |search, Range { start, end }| {
+                self.hits.push((search, Phrase { sentence, start, end }));
+            });
             self.sentences.push(Sentence {
                 zone,
                 place,
@@ -238,23 +243,14 @@ impl<'a> Document<'a> {
             });
             start = end;
         }
+        if matches!(zone, Zone::Log | Zone::Code | Zone::Trace) && self.hits.len() == first_hit {
+            // Nothing will ask about this line, and most of an issue's text is such lines.
+            self.tokens.truncate(first_token);
+            self.sentences.truncate(first_sentence);
+        }
     }
 
-    fn scanned(mut self) -> Self {
-        for (index, sentence) in self.sentences.iter().enumerate() {
-            let tokens = &self.tokens[sentence.tokens.clone()];
-            self.book
-                .scan(sentence.zone, tokens, |search, Range { start, end }| {
-                    self.hits.push((
-                        search,
-                        Phrase {
-                            sentence: index,
-                            start,
-                            end,
-                        },
-                    ));
-                });
-        }
+    fn sorted(mut self) -> Self {
         self.hits.sort_by_key(|&(search, _)| search);
         self
     }

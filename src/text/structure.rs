@@ -2,6 +2,9 @@
 //! write on inside them, so a line's own look counts as much as the markup around it.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use crate::domain::protocol::filter::Zone;
 
@@ -18,11 +21,12 @@ const SAMPLE_BYTES: usize = 240;
 const CODE_LANGUAGES: &str = "c cc cpp c++ cxx cs csharp cuda cmake dart diff dockerfile go java \
     javascript js jinja kotlin kt objc patch py python python3 rs rust swift ts tsx typescript";
 
-const PROGRAMS: &str = "adb cargo cmake conda curl docker git make node npm ollama pip pip3 \
-    python python3 sudo torchrun uv vllm wget";
+const MARKUP: [&str; 7] = ["<details", "</details", "<summary", "<img", "![", "<p>", "</p>"];
 
 /// How the instructions of GitHub's stock issue forms, and of the many derived from them, begin.
-const INSTRUCTIONS: [&str; 17] = [
+const INSTRUCTIONS: [&str; 19] = [
+"thanks for contributing",
+"please do not modify",
     "_no response_",
     "a clear and concise",
     "add any other context",
@@ -77,6 +81,8 @@ struct Reader {
     previous: Option<Zone>,
     /// Whether the line above is a command that goes on.
     continued: bool,
+    /// Whether the line above names a place in a Python file, whose source comes next.
+    in_python_frame: bool,
 }
 
 impl Reader {
@@ -102,7 +108,7 @@ impl Reader {
             self.fence = match self.fence {
                 // A fence that names a language opens a block, even where the last was not closed.
                 Some(_) if rest.is_empty() || !language => None,
-                _ if listed(CODE_LANGUAGES, rest) => Some(Zone::Code),
+                _ if CODE_LANGUAGES.split(' ').any(|name| name.eq_ignore_ascii_case(rest)) => Some(Zone::Code),
                 _ => Some(Zone::Log),
             };
             self.previous = None;
@@ -124,6 +130,13 @@ impl Reader {
     fn zone(&mut self, line: &str) -> Zone {
         if self.continued {
             return Zone::Command;
+        }
+        let quoted_source = std::mem::take(&mut self.in_python_frame);
+        if self.fence.is_some() || self.previous.is_some_and(|above| matches!(above, Zone::Log | Zone::Trace)) {
+            self.in_python_frame = is_python_frame(line);
+            if self.in_python_frame || is_native_frame(line) || (quoted_source && !sample(line).contains(": ")) {
+                return Zone::Trace;
+            }
         }
         if is_table_row(line) || (self.previous == Some(Zone::Table) && line.contains('|')) {
             return Zone::Table;
@@ -155,8 +168,12 @@ impl Reader {
     }
 
     fn unfenced(&self, line: &str) -> Zone {
+        // A sentence may open with a quoted message.
+        let remark = line
+            .strip_prefix('`')
+            .and_then(|rest| rest.split_once("` "));
         let line = line.trim_start_matches(['`', '*', '-', ' ']);
-        if has_log_prefix(line) {
+        if remark.is_none() && has_log_prefix(line) {
             return Zone::Log;
         }
         let look = Look::of(line);
@@ -168,7 +185,7 @@ impl Reader {
         } else if line.ends_with([';', '{', '}']) && look.plain * 2 <= look.words {
             Zone::Code
         } else if look.aligned
-            || (look.everyday == 0 && self.previous == Some(Zone::Log))
+            || (look.everyday == 0 && matches!(self.previous, Some(Zone::Log | Zone::Trace)))
             || (look.everyday == 0 && look.words >= 12 && look.plain * 3 < look.words)
         {
             Zone::Log
@@ -194,38 +211,46 @@ struct Look {
 impl Look {
     fn of(line: &str) -> Self {
         let sample = sample(line);
-        let mut look = Self {
-            ideographs: sample.bytes().filter(|b| matches!(b, 0xE3..=0xED)).count(),
-            aligned: sample.contains("    "),
-            ..Self::default()
-        };
-        for word in sample.split_ascii_whitespace() {
-            let word = word.trim_end_matches([',', '.', '?', '!', ':', ')']);
-            look.words += 1;
-            look.plain += usize::from(word.chars().all(|c| c.is_alphabetic() || c == '\''));
-            look.everyday += usize::from(is_everyday(word));
+        let mut look = Self::default();
+        let (mut start, mut spaces) = (0, 0);
+        for end in memchr::memchr_iter(b' ', sample.as_bytes()).chain([sample.len()]) {
+            let mut word = &sample.as_bytes()[start..end];
+            start = end + 1;
+            spaces = if word.is_empty() { spaces + 1 } else { 1 };
+            look.aligned |= spaces >= 4;
+            while let [rest @ .., b',' | b'.' | b'?' | b'!' | b':' | b')'] = word {
+                word = rest;
+            }
+            if !word.is_empty() {
+                let plain = word.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'\'' || byte >= 0x80);
+                look.words += 1;
+                look.plain += usize::from(plain);
+                look.everyday += usize::from(plain && is_everyday(word));
+            }
+            if look.everyday >= 3 && look.plain == look.words {
+                return look;
+            }
+        }
+        if !sample.is_ascii() {
+            look.ideographs = sample.bytes().filter(|b| matches!(b, 0xE3..=0xED)).count();
         }
         look
     }
 }
 
 #[rustfmt::skip]
-fn is_everyday(word: &str) -> bool {
+fn is_everyday(word: &[u8]) -> bool {
     matches!(
         word,
-        "I" | "i" | "I'm" | "I've" | "my" | "My" | "me" | "we" | "We" | "you" | "it" | "It" | "it's"
-            | "the" | "The" | "this" | "This" | "that" | "a" | "an" | "is" | "are" | "was" | "and"
-            | "but" | "But" | "when" | "When" | "with" | "on" | "in" | "to" | "of" | "for" | "have"
-            | "has" | "so" | "if" | "than" | "very" | "only" | "after" | "After"
+        b"I" | b"i" | b"I'm" | b"I've" | b"my" | b"My" | b"me" | b"we" | b"We" | b"you" | b"it" | b"It" | b"it's"
+            | b"the" | b"The" | b"this" | b"This" | b"that" | b"a" | b"an" | b"is" | b"are" | b"was" | b"and"
+            | b"but" | b"But" | b"when" | b"When" | b"with" | b"on" | b"in" | b"to" | b"of" | b"for" | b"have"
+            | b"has" | b"so" | b"if" | b"than" | b"very" | b"only" | b"after" | b"After"
     )
 }
 
 fn sample(line: &str) -> &str {
     &line[..line.floor_char_boundary(SAMPLE_BYTES)]
-}
-
-fn listed(list: &str, word: &str) -> bool {
-    (list.split(' ')).any(|entry| entry.eq_ignore_ascii_case(word))
 }
 
 fn first_word(line: &str) -> &str {
@@ -247,20 +272,15 @@ fn is_form_heading(line: &str) -> bool {
 
 fn is_template(line: &str) -> bool {
     let item = line.trim_start_matches(['-', '*', ' ']).as_bytes();
-    let starts = |prefix: &str| {
-        (item.get(..prefix.len())).is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
+    let starts = |prefix: &&str| {
+        let head = item.get(..prefix.len());
+        head.is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
     };
-    let markup = [
-        "<details",
-        "</details",
-        "<summary",
-        "<img",
-        "![",
-        "</p>",
-        "<p>",
-    ];
-    matches!(item, [b'[', b' ' | b'x' | b'X', b']', ..])
-        || INSTRUCTIONS.into_iter().chain(markup).any(starts)
+    match item {
+        [b'[', b' ' | b'x' | b'X', b']', ..] | [b'[', b' ', b'x' | b'X', b']', ..] | [b'[', b'x' | b'X', b' ', b']', ..] => true,
+        [b'<' | b'!', ..] => MARKUP.iter().any(starts),
+        _ => INSTRUCTIONS.iter().any(starts),
+    }
 }
 
 fn is_table_row(line: &str) -> bool {
@@ -275,27 +295,46 @@ pub fn is_table_rule(line: &str) -> bool {
 
 fn is_command(line: &str) -> bool {
     let first = first_word(line);
-    let prompt = matches!(first, "$" | "%" | "PS" | "❯" | "➜")
-        || (first.len() > 3 && first.ends_with(['$', '#']) && first.contains(['@', '~', '/']));
-    let program = first.starts_with("./") || first.starts_with(".\\");
-    let has_flag = || {
-        let bytes = sample(line).as_bytes();
-        memchr::memchr_iter(b'-', bytes).take(12).any(|at| {
-            at > 0
-                && bytes[at - 1] == b' '
-                && matches!(bytes[at + 1..], [b'-', b'a'..=b'z', ..] | [b'm', b' ', ..])
-        })
-    };
-    !first.ends_with(':')
-        && (prompt || program || (has_flag() && !has_log_prefix(line)) || is_program_call(line))
+    match first.as_bytes() {
+        [] | [.., b':'] => false,
+        b"$" | b"%" | b"PS" | [b'.', b'/' | b'\\', ..] => true,
+        [_, _, _, .., b'$' | b'#'] if first.contains(['@', '~', '/']) => true,
+        _ => matches!(first, "❯" | "➜") || is_program_call(line, first) || (has_flag(line) && !has_log_prefix(line)),
+    }
 }
 
-fn is_program_call(line: &str) -> bool {
-    let first = first_word(line);
-    (2..=8).contains(&first.len())
-        && first.as_bytes()[0].is_ascii_lowercase()
-        && (line.as_bytes().get(first.len() + 1)).is_some_and(|b| b.is_ascii_lowercase())
-        && listed(PROGRAMS, first)
+fn has_flag(line: &str) -> bool {
+    static DASH: LazyLock<Finder> = LazyLock::new(|| Finder::new(" -"));
+    let bytes = sample(line).as_bytes();
+    DASH.find_iter(bytes).any(|at| matches!(bytes[at + 2..], [b'-', b'a'..=b'z', ..] | [b'm', b' ', ..]))
+}
+
+#[rustfmt::skip]
+fn is_program_call(line: &str, first: &str) -> bool {
+    let program = matches!(
+        first,
+        "adb" | "cargo" | "cmake" | "conda" | "curl" | "docker" | "git" | "make" | "node" | "npm"
+            | "ollama" | "pip" | "pip3" | "python" | "python3" | "sudo" | "torchrun" | "uv" | "vllm" | "wget"
+    );
+    let mut arguments = line[first.len()..].split_ascii_whitespace();
+    // "ollama is slow" and "ollama crashes on start" are sentences.
+    program
+        && arguments.next().is_some_and(|word| {
+            word.starts_with(|c: char| c.is_ascii_lowercase()) && !word.ends_with('s') && !is_everyday(word.as_bytes())
+        })
+}
+
+fn is_python_frame(line: &str) -> bool {
+    static FILE: LazyLock<Finder> = LazyLock::new(|| Finder::new("File \""));
+    FILE.find(sample(line).as_bytes()).is_some()
+}
+
+fn is_native_frame(line: &str) -> bool {
+    match line.strip_prefix("frame ").unwrap_or(line).as_bytes() {
+        [b'#', b'0'..=b'9', ..] => line.contains("0x"),
+        [b'a', b't', b' ', .., b')'] | [.., b'^', b'^', b'^'] => true,
+        _ => false,
+    }
 }
 
 /// Whether the line is an exception's or a compiler's message.
@@ -309,22 +348,16 @@ fn is_error(line: &str) -> bool {
 /// Whether the line starts with a time, a level, a function's name or a place in a source file.
 fn has_log_prefix(line: &str) -> bool {
     let first = first_word(line);
-    let bytes = first.as_bytes();
-    let digits = bytes.iter().filter(|b| b.is_ascii_digit()).count();
-    let identifier = first.ends_with(':') && first.contains(['_', '/', '\\', '.', '(']);
-    let stamped = digits >= 4 && (first.contains(':') || first.matches(['-', '/']).count() == 2);
-    let bracketed = first.starts_with('[') && !sample(line).contains("](");
-    let frame = matches!(bytes, [b'#', b'0'..=b'9', ..]) && sample(line).contains("0x");
-    let level = matches!(
-        first.trim_end_matches(':'),
-        "INFO" | "DEBUG" | "WARN" | "WARNING" | "ERROR" | "FATAL" | "Traceback"
-    ) || matches!(first, "main:" | "make:");
-    let link = first.contains("://");
-    (identifier && !link && !first.contains('*'))
-        || (stamped && !link && matches!(bytes[0], b'0'..=b'9' | b'[' | b't'))
-        || (bracketed && (digits > 0 || first.ends_with(':') || first == "["))
-        || frame
-        || level
-        || is_error(line)
-        || line.starts_with("File \"")
+    let digits = || first.bytes().filter(u8::is_ascii_digit).count();
+    let stamped = || digits() >= 4 && (first.contains(':') || first.matches(['-', '/']).count() == 2);
+    match first.as_bytes() {
+        b"INFO" | b"DEBUG" | b"WARN" | b"WARNING" | b"ERROR" | b"FATAL" | b"Traceback" | b"[" => true,
+        b"INFO:" | b"DEBUG:" | b"WARNING:" | b"ERROR:" | b"main:" | b"make:" => true,
+        b"File" => line.starts_with("File \""),
+        [b'[', ..] => (digits() > 0 || first.ends_with(':')) && !sample(line).contains("]("),
+        [b'#', b'0'..=b'9', ..] => sample(line).contains("0x"),
+        [b'0'..=b'9', ..] | [b't', b'i', b'm', b'e', b'=', ..] => stamped(),
+        [.., b':'] => is_error(line) || (first.contains(['_', '/', '\\', '.', '(']) && !first.contains('*') && !first.contains("://")),
+        _ => false,
+    }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use super::vocabulary::{Symbol, UNKNOWN, Vocabulary};
+use super::vocabulary::{CASE_BIT, Symbol, UNKNOWN, Vocabulary, each_byte, eight_bytes};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Token {
@@ -27,7 +27,7 @@ pub enum Kind {
 }
 
 /// What stands between a token and the one before it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Joint {
     /// Nothing, within a run of letters and digits. No match starts here.
     Fused,
@@ -47,67 +47,76 @@ pub fn tokenize(text: &str, range: Range<usize>, vocabulary: &Vocabulary, tokens
     let bytes = &text.as_bytes()[..range.end];
     let (mut at, mut joint) = (range.start, Joint::Spaced);
     while let Some(&byte) = bytes.get(at) {
-        let (kind, end) = match byte {
-            b'a'..=b'z' | b'A'..=b'Z' => (Kind::Word, word_end(text, bytes, at)),
-            b'0'..=b'9' => (Kind::Number, number_end(bytes, at)),
-            b'/' | b'%' | b'?' | b'+' => (Kind::Sign, at + 1),
-            b',' | b';' | b'|' => (Kind::Break, at + 1),
-            b' ' | b'\t' => {
-                (at, joint) = (at + 1, Joint::Spaced);
-                continue;
-            }
-            0..0x80 => {
-                at += 1;
-                if joint == Joint::Fused {
-                    joint = Joint::Joined;
-                }
-                continue;
-            }
-            _ => {
-                let character = text[at..].chars().next().unwrap_or_default();
-                let end = at + character.len_utf8();
-                match character {
-                    '，' | '；' | '、' => (Kind::Break, end),
-                    '°' | '±' | '？' | '％' | '℃' => (Kind::Sign, end),
-                    _ if is_letter(character) => (Kind::Word, word_end(text, bytes, at)),
-                    _ if character.is_alphabetic() => (Kind::Sign, end),
-                    _ => {
-                        if character.is_whitespace() {
-                            joint = Joint::Spaced;
-                        } else if joint == Joint::Fused {
-                            joint = Joint::Joined;
-                        }
-                        at = end;
-                        continue;
-                    }
+        let (kind, end) = if byte.is_ascii_alphabetic() {
+            (Kind::Word, word_end(text, bytes, at))
+        } else if byte.is_ascii_digit() {
+            (Kind::Number, number_end(bytes, at))
+        } else {
+            match other(text, bytes, at) {
+                (Some(kind), end) => (kind, end),
+                (None, end) => {
+                    let blank = byte <= b' ' || (byte >= 0x80 && text[at..end].trim().is_empty());
+                    (at, joint) = (end, joint.max(if blank { Joint::Spaced } else { Joint::Joined }));
+                    continue;
                 }
             }
         };
-        let alphanumeric = matches!(kind, Kind::Word | Kind::Number);
-        let times = joint == Joint::Fused && is_multiplier(bytes, at, end);
+        let times = (byte == b'x') & (joint == Joint::Fused) && is_multiplier(bytes, at, end);
         let end = if times { at + 1 } else { end };
-        if !alphanumeric && joint == Joint::Fused {
-            joint = Joint::Joined;
-        }
         let symbol = match kind {
             Kind::Break if byte == b'|' => UNKNOWN,
-            Kind::Break => vocabulary.symbol(",", kind),
-            _ => vocabulary.symbol(&text[at..end], kind),
+            Kind::Break => vocabulary.comma(),
+            _ => vocabulary.symbol(text, at..end, kind),
         };
-        tokens.push(Token {
-            start: at as u32,
-            end: end as u32,
-            symbol,
-            kind,
-            joint,
-        });
-        joint = if alphanumeric && !times {
-            Joint::Fused
-        } else {
-            Joint::Joined
-        };
-        at = end;
+        let least = if matches!(kind, Kind::Word | Kind::Number) { Joint::Fused } else { Joint::Joined };
+        tokens.push(Token { start: at as u32, end: end as u32, symbol, kind, joint: joint.max(least) });
+        // One separator follows most tokens. It is passed without a branch, which would mispredict.
+        let after = JOINTS[usize::from(bytes.get(end).copied().unwrap_or(b'a'))];
+        at = end + usize::from(after != Joint::Fused);
+        joint = after.max(if times { Joint::Joined } else { least });
     }
+}
+
+/// What each byte puts between two tokens; `Fused` for one that may start a token.
+const JOINTS: [Joint; 256] = {
+    let mut joints = [Joint::Fused; 256];
+    let mut byte = 0_u8;
+    while byte < 0x80 {
+        joints[byte as usize] = match byte {
+            ..=b' ' => Joint::Spaced,
+            _ if byte.is_ascii_alphanumeric() || ascii_sign(byte).is_some() => Joint::Fused,
+            _ => Joint::Joined,
+        };
+        byte += 1;
+    }
+    joints
+};
+
+const fn ascii_sign(byte: u8) -> Option<Kind> {
+    match byte {
+        b'/' | b'%' | b'?' | b'+' => Some(Kind::Sign),
+        b',' | b';' | b'|' => Some(Kind::Break),
+        _ => None,
+    }
+}
+
+/// The token, if any, that starts with something other than an ASCII letter or digit, and its end.
+#[inline]
+fn other(text: &str, bytes: &[u8], at: usize) -> (Option<Kind>, usize) {
+    if bytes[at].is_ascii() {
+        // Logs pad with runs of one character.
+        let kind = ascii_sign(bytes[at]);
+        let run = (eight_bytes(&bytes[at..]) ^ each_byte(bytes[at])).trailing_zeros() as usize / 8;
+        return (kind, at + if kind.is_some() { 1 } else { run });
+    }
+    let character = text[at..].chars().next().unwrap_or_default();
+    let kind = match character {
+        '，' | '；' | '、' => Some(Kind::Break),
+        '°' | '±' | '？' | '％' | '℃' => Some(Kind::Sign),
+        _ if is_letter(character) => return (Some(Kind::Word), word_end(text, bytes, at)),
+        _ => character.is_alphabetic().then_some(Kind::Sign),
+    };
+    (kind, at + character.len_utf8())
 }
 
 /// The value of a number as people type it: `17,000`, `2,6`, `1,234.5`. A version has none.
@@ -119,11 +128,10 @@ pub fn number_value(number: &str) -> Option<f64> {
     plain.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-/// Whether the word after a number is the `x` of `2x3090` or starts with that of `4xA100`.
+/// Whether a word that starts with `x` after a number is the `x` of `2x3090` or starts with that of `4xA100`.
 fn is_multiplier(bytes: &[u8], start: usize, end: usize) -> bool {
     let hexadecimal = bytes[start - 1] == b'0' && !(start > 1 && bytes[start - 2].is_ascii_digit());
-    bytes[start] == b'x'
-        && !hexadecimal
+    !hexadecimal
         && (end == start + 1 || bytes.get(end).is_some_and(u8::is_ascii_digit))
 }
 
@@ -133,10 +141,13 @@ fn is_letter(character: char) -> bool {
 }
 
 /// A word takes in the `'t` of a negation, so that `doesn't` and `doesnt` are one word.
+#[inline(always)]
 fn word_end(text: &str, bytes: &[u8], mut at: usize) -> usize {
     loop {
-        while bytes.get(at).is_some_and(u8::is_ascii_alphabetic) {
-            at += 1;
+        let letters = leading_letters(eight_bytes(&bytes[at..]));
+        at += letters;
+        if letters == 8 {
+            continue;
         }
         match bytes[at..] {
             [b'\'', b't', ..] if bytes[at - 1] == b'n' => at += 2,
@@ -150,6 +161,16 @@ fn word_end(text: &str, bytes: &[u8], mut at: usize) -> usize {
     }
 }
 
+/// How many of eight bytes are ASCII letters before the first that is not, found with no branch.
+#[inline]
+fn leading_letters(bytes: u64) -> usize {
+    let lower = (bytes | each_byte(CASE_BIT)) & each_byte(0x7F);
+    let (from_a, past_z) = (lower + each_byte(0x80 - b'a'), lower + each_byte(0x7F - b'z'));
+    let others = !(from_a & !past_z & !bytes) & each_byte(0x80);
+    others.trailing_zeros() as usize / 8
+}
+
+#[inline]
 fn number_end(bytes: &[u8], mut at: usize) -> usize {
     loop {
         match bytes[at..] {

@@ -15,6 +15,8 @@ pub struct Filter {
     pub include: Vec<String>,
     /// The built-in parser that reads metrics, if any.
     pub measurements: Option<Measurements>,
+    /// How routine lines start, to the letter. No rule or lexicon reads them.
+    pub skip_lines: Vec<String>,
     /// Lists of phrases, which a pattern names as `<name>`.
     pub words: BTreeMap<String, Texts>,
     /// Why an issue may be dropped. Of several that apply, the first is given.
@@ -149,6 +151,8 @@ pub enum Zone {
     Command,
     Code,
     Log,
+    /// A frame of a stack trace. The error's own message is a log line.
+    Trace,
     /// The prose of any comment.
     Comment,
 }
@@ -170,9 +174,6 @@ pub struct Lexicon {
     #[serde(default)]
     pub else_comments: bool,
     pub case: Option<Case>,
-    /// Whether a value gives way to a longer one that starts with its words.
-    #[serde(default)]
-    pub prefer_longer: bool,
     #[serde(default)]
     pub groups: Vec<Group>,
     /// Details that are read from the words around a match.
@@ -203,10 +204,12 @@ pub struct Group {
     pub details: BTreeMap<String, Value>,
     /// Makes the value a number, multiplied by this.
     pub scale: Option<f64>,
-    /// A number below this is not a value.
+    /// Takes only whole numbers of at least this.
     pub least: Option<f64>,
     /// Whether these values count only when no other group gives one.
     pub weak: bool,
+    /// Whether these values give way to a longer one that holds all their words.
+    pub prefer_longer: bool,
     /// Of an issue's facts, only those of the highest rank stand for it in runs.
     pub rank: u8,
     #[serde(flatten)]
@@ -250,6 +253,7 @@ impl Filter {
             self.words.insert(name, list);
         }
         self.measurements = self.measurements.or(included.measurements);
+        self.skip_lines.extend(included.skip_lines);
         self.reasons.extend(included.reasons);
         self.criteria.extend(included.criteria);
         self.classifiers.extend(included.classifiers);

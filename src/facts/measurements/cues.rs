@@ -45,7 +45,7 @@ const UNITS: [(&str, Unit, f64); 19] = [
     ),
     (
         concat!(
-            "(ms|msec|milliseconds|毫秒) (/|per|a|each|for each|每) ",
+            "ms per run | (ms|msec|milliseconds|毫秒) (/|per|a|each|for each|每) ",
             token!()
         ),
         Unit::SecondsPerToken,
@@ -184,22 +184,23 @@ cues! {
     /// Rates that are neither phase's.
     other_rate = "sample | sampling | sampler | tokeniz* | detokeniz* | total (token|throughput) | pp # + tg | ^ s t / s";
     /// What may stand between a number and a cue that follows it.
-    link = "[for|in|on|during|of|at|to|when|while|until|till|before|just to] [the|a|its|it|I] [see|get] [the] [token|text|model]";
+    link = "[for|in|on|during|of|at|to|when|while|until|till|before|just to] [the|a|an|each|one|its|it|I] [see|get] [the] [token|text|model|easy|simple|short|single]";
     first_token = "ttft | (first|1st) [output] (token|word|character|output|chunk) | prompt (eval*|process*) | prefill*
         (before|until|till) ..4 (start*|begin*|appear*|anything) | to (start|begin) (respond*|answer*|generat*|reply*|stream*|writ*)
         首 (token|字|词|个) | 第一个 (token|字)";
-    load = "load | loads | loading | loaded | reload* | startup | start up | cold start | init | initiali* | warmup | warm up | 加载 | 初始化 | 启动";
+    load = "load | loads | loading | loaded | reload* | startup | start up | cold start | init | initiali* | warmup | warm up | (each|every|at) (start|launch) | 加载 | 初始化 | 启动";
     reply = "respon* | repl* | answer* | latency | inference | generat* | request | requests | query | question | prompt
         completion | output | result | message | total | summar* | 回答 | 回复 | 响应 | 推理 | 延迟 | 生成";
     spends = "take | takes | took | taking | wait* | need* | spend* | spent | cost* | lasts | requir* | delay* | latency | ttft
-        time | finish* | complet* | slow* | (respon*|repl*|answer*|load*|result*|token|word) ..6 (in|after) | 耗时 | 需要 | 要 | 等 | 花 | 延迟 | 才";
+        time | finish* | complet* | slow* | (respon*|repl*|answer*|load*|result*|token|word) ..6 (in|after) | (respon*|repl*|answer*|question|prompt|load*|start*) ..2 (from|is|was) # | (per|each) (answer|reply|response|question|prompt|message|request)
+        spinner | silence | nothing for | initiali* | (come*|coming|came) back | (hang*|freez*|sits|pause*|stall*|block*) ..1 for | 耗时 | 需要 | 要 | 等 | 花 | 延迟 | 才";
     not_a_wait_before = "(every | within | timeout [of|is|to] | first | last | past | per | for the first | sleep*) [about|around|roughly]
         half | twice | once";
     not_a_wait_after = "ago | later | of (audio|video|speech|use|usage|chat*|idle*|inactivity|continuous|sustained) | timeout | audio | video | clip | interval | in $ | old";
     /// A time that has passed, unless a reply comes at its end.
     elapsed = "(after | for | over | in) [about|around|roughly|some|only|just|more than|less than|like|something like|almost|nearly|approx]";
     arrives = "wait* | (respon*|repl*|answer*|result*|token|word|output) ..2 (come*|coming|came|arriv*|appear*|in|after|back)
-        (respon*|repl*|answer*|load*|finish*|complet*|done|generat*) ..4 in | (take|takes|took|taking|need*) over | (hang*|freez*|sits|sat|pause*|stall*|block*) for";
+        (respon*|repl*|answer*|load*|finish*|complet*|done|generat*) ..4 in | (take|takes|took|taking|need*) over | (come*|coming|came) (back|in|after) | (silence|nothing|spinner|spins|initiali*|loading|runs|there) ..2 for | (hang*|freez*|sits|sat|pause*|stall*|block*) for";
     log_load = "load (time|duration) | (model|weights) (loaded|loading|load) [time|in|took] | loaded in | (first|steady) init time | init time";
     log_first_token = "ttft | time to first token | first token (latency|time)";
     log_latency = "total (time|duration) | ^ total | (generated|completed|finished generating) in | generate time | inference time
@@ -221,16 +222,16 @@ cues! {
     uses = "use | uses | used | usage | consum* | take | takes | took | taken | taking | eat | eats | eating | eaten | ate | occup* | alloc* | grow* | grew
         climb* | jump* | rise | rises | rising | rose | reach* | peak* | spik* | balloon* | swell* | leak* | rss | resident | footprint | pss | need* | requir* | want*
         shows | showing | reports | hit | hits | goes | went | increas* | larger | bigger | extra | additional | steady | stays | sits | holds | held | keeps
-        fill* | swallow* | creep* | gain* | adds | loses | ends up | using (about|around|over|only|up|almost|nearly|more|less) | (is|was|it) using | has it at | killed at | wired
+        fill* | swallow* | creep* | gain* | adds | loses | ends up | using (about|around|over|only|up|almost|nearly|more|less) | (is|was|it) using | has it at | leaves | begins at | starts at | bigger | macmon | htop | meminfo | activity monitor | task manager | profiler | killed at | wired
         占 | 涨 | 增 | 消耗 | 用了 | 用到 | 需要 | 达到 | 飙 | 申请 | 吃";
     uses_directly = "(uses | used | consum* | takes | took | taking | eats | eating | ate | occup* | alloc* | leak* | needs | requires | (is|was|it|only) using | 占用 | 占 | 消耗) \
         [up] [a total of|an extra|an additional|another|了|约] [about|around|over|only|just|almost|nearly|roughly|more than|less than|up to|like|approx*]";
     used_after = "[of] [cpu|gpu|system] [ram|vram|memory] [is|are|was|gets|being|permanently] (used|taken|leaked|allocated|consumed|resident|rss|in use|wired|larger|more|higher|went)";
     /// An amount follows these; a capacity follows a device's name.
     amount_before = "to | at | by | from | about | around | over | only | just | almost | nearly | roughly | approx* | than | plus | another | and | vs | of | is | was | like | past | above
-        usage | use | memory | ram | vram | rss | footprint | peak | shows | showing | reports | reach* | hit | hits | need* | requir* | want* | adds | gains | holds | keeps | using | take | instead | extra | additional | 到 | 了 | 约 | 要 | 是";
+        usage | use | memory | ram | vram | rss | footprint | peak | shows | showing | reports | reach* | hit | hits | need* | requir* | want* | leaves | adds | gains | holds | keeps | using | take | instead | extra | additional | 到 | 了 | 约 | 要 | 是";
     capacity_before = "(have|has|had|with|my|a|an|the|out of|on|total [of]|limit [is|of]|capacity [is|of]|gpu of|# (gb|g|gib|mb) of) [only|just|about|around] | ^ (ram|vram|memory) | , (ram|vram|memory)";
-    file_size = "(file|model|download|weights|disk|storage|apk|gguf) [size] (is|of|was|are|size) [only|about|around|just|from] | size from | size from # to";
+    file_size = "(file|model|download|weights|disk|storage|apk|gguf) [size] (is|of|was|are|size) [only|about|around|just|from] | size from | size from # [gb|mb] to";
     capacity_after = "[of] [ram|vram|memory] (free|available|total|installed|left|limit|cap) | / s | ps | free
         [ram|vram|memory|unified memory] (card|cards|gpu|gpus|machine|model|models|file|files|phone|phones|laptop|device|devices|board|variant|version|mac|macbook|system $|server|box|pi|jetson|iphone|download|gguf|ssd)
         [of] [my|the] (disk|storage|space|ddr|lpddr|gddr|unified) | 的 (手机|板|模型|显卡|设备) | 版";

@@ -21,7 +21,8 @@ impl Reader<'_> {
         let Some((value, unit, scale, phrase)) = self.parse(phrase) else {
             return phrase.end;
         };
-        let logged = self.document.zone(phrase) == Zone::Log;
+        let zone = self.document.zone(phrase);
+        let logged = zone == Zone::Log;
         let other_end = if logged {
             None
         } else {
@@ -40,7 +41,7 @@ impl Reader<'_> {
             Unit::Rate | Unit::SecondsPerToken => self.phase(whole),
             Unit::Seconds if logged => self.logged_wait(whole),
             Unit::Mebibytes if logged => self.is_logged_memory(whole).then_some(MEMORY),
-            _ if logged => None,
+            _ if logged || zone == Zone::Table => None,
             Unit::Seconds => self.wait(whole),
             Unit::Mebibytes => self.is_used_memory(whole).then_some(MEMORY),
             Unit::Watts => (!self.is_near(self.cues.not_drawn, whole)).then_some(POWER),

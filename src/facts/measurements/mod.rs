@@ -136,11 +136,12 @@ fn without_repeats(document: &Document, readings: &[Reading]) -> Vec<Reading> {
     let mut kept: Vec<Reading> = Vec::new();
     for &reading in readings {
         let zone = document.zone(reading.phrase);
+        let retried = reading.kind == MEMORY && zone == Zone::Log;
+        let tolerance = if retried { 0.02 } else { 0.001 };
         let repeated = |earlier: &Reading| {
             earlier.kind == reading.kind
-                && (earlier.value - reading.value).abs() <= 0.001 * reading.value
-                && (document.zone(earlier.phrase) != zone
-                    || (reading.kind == MEMORY && zone == Zone::Log))
+                && (earlier.value - reading.value).abs() <= tolerance * reading.value
+                && (retried || document.zone(earlier.phrase) != zone)
         };
         match kept.iter().position(repeated) {
             Some(index) if document.zone(kept[index].phrase) == Zone::Title => {

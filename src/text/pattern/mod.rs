@@ -1,20 +1,22 @@
-//! Patterns over words: compiled together, and matched against tokens without backtracking.
+//! Patterns over words. A text's words are looked up once, and at each only the patterns that can
+//! start with it and the next are tried.
 
+mod compile;
 mod parse;
+mod spell;
+mod symbol_sets;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use itertools::{Either, Itertools};
 
 use super::tokens::{Joint, Kind, Token};
-use super::vocabulary::{Symbol, Vocabulary};
-use crate::domain::protocol::filter::{Texts, Zone};
-use parse::Parser;
+use super::vocabulary::{UNKNOWN, Vocabulary};
+use crate::domain::protocol::filter::Zone;
+pub use compile::Compiler;
+use symbol_sets::{SymbolSet, SymbolSets, ones, signature};
 
 /// How many tokens back a pattern that must end at a place may start.
 const LOOK_BACK: usize = 16;
@@ -26,18 +28,27 @@ pub struct Pattern(usize);
 /// A pattern that is looked for in every document. Searches are numbered as they are made.
 pub type SearchId = usize;
 
-/// Collects every pattern of a study.
-pub struct Compiler<'a> {
-    parser: Parser<'a>,
-    searches: Vec<(Pattern, Vec<Zone>)>,
-}
-
+/// Every pattern of a study.
 pub struct Phrasebook {
     pub(super) vocabulary: Vocabulary,
-    steps: Vec<Step>,
     nodes: Vec<Node>,
-    /// By zone and symbol, the searches that can start with that symbol.
-    starts: Vec<Vec<Vec<(SearchId, Pattern)>>>,
+    /// One for each node.
+    steps: Vec<Step>,
+    sets: SymbolSets,
+    skipped_lines: Vec<String>,
+    /// One for each zone.
+    indexes: Vec<Index>,
+}
+
+/// The ways in which a zone's searches can start.
+struct Index {
+    openings: Vec<Opening>,
+    /// For each first symbol, the [`signature`] of what can come second: one test rules out most places.
+    seconds: Vec<u64>,
+    /// Indices into `openings`, by first symbol and then in the order of the searches.
+    by_symbol: Vec<u32>,
+    /// Where each symbol's part of `by_symbol` starts.
+    bounds: Vec<u32>,
 }
 
 struct Node {
@@ -49,7 +60,9 @@ struct Node {
 
 enum Shape {
     Word {
-        entry: String,
+        /// An index into the parser's entries.
+ entry: usize,
+ stem: bool,
         spelling: String,
         kind: Kind,
     },
@@ -75,172 +88,70 @@ struct Part {
     variable: bool,
 }
 
-/// A node, as it is matched once the vocabulary is known.
-#[derive(Clone)]
-enum Step {
-    Symbols(Range<Symbol>),
-    Gap(usize),
-    Start,
-    End,
-    Sequence(Vec<Part>),
-    Choice(Box<Dispatch>),
+/// What decides most attempts to match a node without a look at its shape.
+#[derive(Clone, Copy)]
+struct Step {
+    first: SymbolSet,
+    optional: bool,
+    /// Whether it matches any token of `first`, and nothing longer.
+    at_most_one: bool,
 }
 
-#[derive(Clone, Default)]
-struct Dispatch {
-    by_first: FxHashMap<Symbol, Vec<Pattern>>,
-    /// The options that start with a gap or can be empty.
-    always: Vec<Pattern>,
-    skippable: bool,
+/// One alternative of a search, with what can follow one of its first symbols.
+#[derive(Clone, Copy)]
+struct Opening {
+    second: SymbolSet,
+    alternative: (SearchId, Pattern),
 }
 
 /// Bit `n` is set where `n` tokens match.
 type Lengths = u64;
 
-impl<'a> Compiler<'a> {
-    pub fn new(lists: &'a BTreeMap<String, Texts>) -> Result<Self> {
-        let mut parser = Parser::new(lists);
-        lists
-            .keys()
-            .try_for_each(|name| parser.list(name).map(drop))?;
-        let searches = Vec::new();
-        Ok(Self { parser, searches })
-    }
-
-    /// A pattern that matches what any of `texts` does.
-    pub fn pattern(&mut self, texts: &[impl AsRef<str>]) -> Result<Pattern> {
-        self.parser.parse(texts)
-    }
-
-    pub fn optional_pattern(&mut self, texts: &Texts) -> Result<Option<Pattern>> {
-        (!texts.0.is_empty())
-            .then(|| self.pattern(&texts.0))
-            .transpose()
-    }
-
-    pub fn search(&mut self, pattern: Pattern, zones: &[Zone]) -> Result<SearchId> {
-        let nodes = &self.parser.nodes;
-        ensure!(
-            !nodes[pattern.0].optional && !nodes[pattern.0].starts_with_gap,
-            "a pattern must start with a word or a number, and cannot be optional as a whole"
-        );
-        self.searches.push((pattern, zones.to_vec()));
-        Ok(self.searches.len() - 1)
-    }
-
-    /// The id that the next search will get.
-    pub fn next_search(&self) -> SearchId {
-        self.searches.len()
-    }
-
-    /// The fewest variable parts that an alternative of `pattern` has.
-    pub fn variable_parts(&self, pattern: Pattern) -> usize {
-        match &self.parser.nodes[pattern.0].shape {
-            Shape::Sequence(parts) => parts.iter().filter(|part| part.variable).count(),
-            Shape::Choice { options, .. } => {
-                let counts = options.iter().map(|&option| self.variable_parts(option));
-                counts.min().unwrap_or(0)
-            }
-            _ => 0,
-        }
-    }
-
-    pub fn finish(self) -> Phrasebook {
-        let nodes = self.parser.nodes;
-        let entries = nodes.iter().filter_map(|node| match &node.shape {
-            Shape::Word { entry, .. } => Some(entry),
-            _ => None,
-        });
-        let vocabulary = Vocabulary::new(entries.unique().cloned().collect());
-        // A node comes after its parts, so one pass finds the symbols that each can start with.
-        let (mut steps, mut firsts) = (Vec::<Step>::new(), Vec::<Vec<Symbol>>::new());
-        for node in &nodes {
-            let step = match &node.shape {
-                Shape::Word { entry, .. } => Step::Symbols(vocabulary.symbols_of(entry)),
-                Shape::Number => Step::Symbols(vocabulary.any_number()),
-                Shape::Gap(most) => Step::Gap(*most),
-                Shape::Start => Step::Start,
-                Shape::End => Step::End,
-                Shape::Sequence(parts) => match (parts.as_slice(), &steps[parts[0].node.0]) {
-                    ([_], Step::Symbols(symbols)) => Step::Symbols(symbols.clone()),
-                    _ => Step::Sequence(parts.clone()),
-                },
-                Shape::Choice { options, skippable } => {
-                    let mut dispatch = Dispatch {
-                        skippable: *skippable,
-                        ..Dispatch::default()
-                    };
-                    for &option in options {
-                        if nodes[option.0].optional || nodes[option.0].starts_with_gap {
-                            dispatch.always.push(option);
-                            continue;
-                        }
-                        for &symbol in &firsts[option.0] {
-                            dispatch.by_first.entry(symbol).or_default().push(option);
-                        }
-                    }
-                    Step::Choice(Box::new(dispatch))
-                }
-            };
-            let mut first: Vec<Symbol> = match &step {
-                Step::Symbols(symbols) => symbols.clone().collect(),
-                _ => (openers(&nodes, &node.shape)
-                    .iter()
-                    .flat_map(|part| &firsts[part.0])
-                    .copied())
-                .collect(),
-            };
-            first.sort_unstable();
-            first.dedup();
-            firsts.push(first);
-            steps.push(step);
-        }
-        let mut starts = vec![Vec::new(); Zone::Comment as usize + 1];
-        for (id, (pattern, zones)) in self.searches.iter().enumerate() {
-            for zone in zones.iter().map(|&zone| zone as usize).unique() {
-                starts[zone].resize(vocabulary.symbol_count(), Vec::new());
-                for &symbol in &firsts[pattern.0] {
-                    starts[zone][symbol as usize].push((id, *pattern));
-                }
-            }
-        }
-        Phrasebook {
-            vocabulary,
-            steps,
-            nodes,
-            starts,
-        }
-    }
-}
-
 impl Phrasebook {
     /// Whether any search reads the zone.
     pub fn reads(&self, zone: Zone) -> bool {
-        !self.starts[zone as usize].is_empty()
+        !self.indexes[zone as usize].openings.is_empty()
+    }
+
+    /// Whether the protocol says that such a line is routine and not to be read.
+    pub fn skips(&self, line: &str) -> bool {
+        let first = line.as_bytes().first();
+        (self.skipped_lines.iter()).any(|start| start.as_bytes().first() == first && line.starts_with(start))
     }
 
     /// Reports the longest match of each of the zone's searches at each place in a sentence.
-    pub fn scan(
-        &self,
-        zone: Zone,
-        tokens: &[Token],
-        mut found: impl FnMut(SearchId, Range<usize>),
-    ) {
-        let starts = &self.starts[zone as usize];
+    pub fn scan(&self, zone: Zone, tokens: &[Token], mut found: impl FnMut(SearchId, Range<usize>)) {
+        let index = &self.indexes[zone as usize];
         for (at, token) in tokens.iter().enumerate() {
-            if token.joint != Joint::Fused
-                && let Some(searches) = starts.get(token.symbol as usize)
-            {
-                for &(search, pattern) in searches {
-                    if let Some(end) = self.longest(pattern, tokens, at) {
+            let symbol = token.symbol as usize;
+ let second = tokens.get(at + 1).map_or(UNKNOWN, |next| next.symbol);
+            if (index.seconds[symbol] & signature(second) == 0) | (token.joint == Joint::Fused) {
+                continue;
+            }
+            let openings = index.bounds[symbol] as usize..index.bounds[symbol + 1] as usize;
+            let mut best: Option<(SearchId, usize)> = None;
+            let mut tried = None;
+ for &opening in &index.by_symbol[openings] {
+ let opening = &index.openings[opening as usize];
+ let (search, pattern) = opening.alternative;
+                if self.sets.holds(opening.second, second)
+                    && tried.replace(opening.alternative) != Some(opening.alternative)
+ && let Some(end) = self.longest(pattern, tokens, at)
+                {
+                    if let Some((search, end)) = best.take_if(|(earlier, _)| *earlier != search) {
                         found(search, at..end);
                     }
+                    best = best.max(Some((search, end)));
                 }
+            }
+            if let Some((search, end)) = best {
+                found(search, at..end);
             }
         }
     }
 
     /// Where the matches that start at `at` end, the longest first. None ends inside `3090MB`.
+    #[inline]
     pub fn ends(
         &self,
         pattern: Pattern,
@@ -257,6 +168,7 @@ impl Phrasebook {
         ends.filter(move |&end| end == at || !tokens.get(end).is_some_and(inside))
     }
 
+    #[inline]
     pub fn longest(&self, pattern: Pattern, tokens: &[Token], at: usize) -> Option<usize> {
         self.ends(pattern, tokens, at).next()
     }
@@ -279,78 +191,43 @@ impl Phrasebook {
         starts.filter_map(move |at| Some(at..self.longest(pattern, tokens, at)?))
     }
 
-    /// A match as its pattern spells it, then each variable part of it in the same way.
-    pub fn spell(
-        &self,
-        pattern: Pattern,
-        text: &str,
-        tokens: &[Token],
-        found: Range<usize>,
-    ) -> Vec<String> {
-        let mut whole = Spelling::default();
-        self.trace(pattern, text, tokens, found.clone(), &mut whole);
-        let mut spellings = vec![whole.text];
-        let option = self.option(pattern, tokens, &found).unwrap_or(pattern);
-        if let Shape::Sequence(parts) = &self.nodes[option.0].shape {
-            for (part, range) in parts.iter().zip(self.split(parts, tokens, found)) {
-                if part.variable {
-                    let mut spelling = Spelling::default();
-                    self.trace(part.node, text, tokens, range, &mut spelling);
-                    spellings.push(spelling.text);
-                }
+    #[inline(always)]
+    fn lengths(&self, pattern: Pattern, tokens: &[Token], at: usize) -> Lengths {
+        let step = self.steps[pattern.0];
+        let starts = tokens.get(at).is_some_and(|token| self.sets.holds(step.first, token.symbol));
+        if step.at_most_one {
+            Lengths::from(starts) << 1 | Lengths::from(step.optional)
+        } else if starts || step.optional {
+            self.compound_lengths(pattern, tokens, at, starts)
+        } else {
+            0
+        }
+    }
+
+    fn compound_lengths(&self, pattern: Pattern, tokens: &[Token], at: usize, starts: bool) -> Lengths {
+        match &self.nodes[pattern.0].shape {
+            Shape::Word { .. } | Shape::Number => unreachable!("these match one token"),
+            Shape::Start => Lengths::from(at == 0),
+            Shape::End => Lengths::from(at == tokens.len()),
+            Shape::Gap(most) => {
+                let open = tokens[at..].iter().take(*most).take_while(|token| token.kind != Kind::Break);
+                (2 << open.count()) - 1
+            }
+            Shape::Sequence(parts) => self.sequence_lengths(parts, tokens, at),
+            Shape::Choice { skippable: true, .. } if !starts => 1,
+            Shape::Choice { options, skippable } => {
+                let lengths = options.iter().map(|&option| self.lengths(option, tokens, at));
+                lengths.fold(Lengths::from(*skippable), |all, lengths| all | lengths)
             }
         }
-        spellings
     }
 
     #[inline]
-    fn lengths(&self, pattern: Pattern, tokens: &[Token], at: usize) -> Lengths {
-        match &self.steps[pattern.0] {
-            Step::Symbols(symbols) => {
-                Lengths::from(
-                    tokens
-                        .get(at)
-                        .is_some_and(|token| symbols.contains(&token.symbol)),
-                ) << 1
-            }
-            step => self.compound_lengths(step, tokens, at),
-        }
-    }
-
-    fn compound_lengths(&self, step: &Step, tokens: &[Token], at: usize) -> Lengths {
-        match step {
-            Step::Symbols(_) => unreachable!("`lengths` matches symbols"),
-            Step::Start => Lengths::from(at == 0),
-            Step::End => Lengths::from(at == tokens.len()),
-            Step::Gap(most) => {
-                let open = tokens[at..]
-                    .iter()
-                    .take(*most)
-                    .take_while(|t| t.kind != Kind::Break);
-                (2 << open.count()) - 1
-            }
-            Step::Sequence(parts) => self.sequence_lengths(parts, tokens, at),
-            Step::Choice(dispatch) => {
-                let likely = tokens
-                    .get(at)
-                    .and_then(|token| dispatch.by_first.get(&token.symbol));
-                let options = likely.into_iter().flatten().chain(&dispatch.always);
-                options.fold(Lengths::from(dispatch.skippable), |lengths, &option| {
-                    lengths | self.lengths(option, tokens, at)
-                })
-            }
-        }
-    }
-
     fn sequence_lengths(&self, parts: &[Part], tokens: &[Token], at: usize) -> Lengths {
         let mut reached: Lengths = 1;
         for part in parts {
-            let mut open = std::mem::take(&mut reached);
-            while open != 0 {
-                let length = open.trailing_zeros() as usize;
-                open &= open - 1;
-                reached |= self.part_lengths(part, tokens, at + length) << length;
-            }
+            let further = ones(reached).map(|length| self.part_lengths(part, tokens, at + length as usize) << length);
+            reached = further.fold(0, |all, lengths| all | lengths);
             if reached == 0 {
                 break;
             }
@@ -358,7 +235,7 @@ impl Phrasebook {
         reached
     }
 
-    #[inline]
+    #[inline(always)]
     fn part_lengths(&self, part: &Part, tokens: &[Token], at: usize) -> Lengths {
         let lengths = self.lengths(part.node, tokens, at);
         let apart = part.tight
@@ -368,90 +245,17 @@ impl Phrasebook {
         if apart { lengths & 1 } else { lengths }
     }
 
-    /// The first alternative of a choice that matches exactly `found`.
-    fn option(&self, pattern: Pattern, tokens: &[Token], found: &Range<usize>) -> Option<Pattern> {
-        let Shape::Choice { options, .. } = &self.nodes[pattern.0].shape else {
-            return None;
-        };
-        let fits =
-            |&option: &Pattern| self.lengths(option, tokens, found.start) >> found.len() & 1 == 1;
-        options.iter().copied().find(fits)
-    }
-
-    /// The tokens that each part takes of a match, the earlier parts as many as they can.
-    fn split(&self, parts: &[Part], tokens: &[Token], found: Range<usize>) -> Vec<Range<usize>> {
-        let mut at = found.start;
-        let take = |(index, part): (usize, &Part)| {
-            let (start, own) = (at, self.part_lengths(part, tokens, at));
-            let fits = |&end: &usize| {
-                own >> (end - start) & 1 == 1
-                    && self.sequence_lengths(&parts[index + 1..], tokens, end) >> (found.end - end)
-                        & 1
-                        == 1
-            };
-            at = (start..=found.end).rev().find(fits).unwrap_or(start);
-            start..at
-        };
-        parts.iter().enumerate().map(take).collect()
-    }
-
-    fn trace(
-        &self,
-        pattern: Pattern,
-        text: &str,
-        tokens: &[Token],
-        found: Range<usize>,
-        out: &mut Spelling,
-    ) {
-        match &self.nodes[pattern.0].shape {
-            _ if found.is_empty() => {}
-            Shape::Word {
-                entry, spelling, ..
-            } if !entry.ends_with('*') => out.push(spelling),
-            Shape::Choice { .. } => {
-                if let Some(option) = self.option(pattern, tokens, &found) {
-                    self.trace(option, text, tokens, found, out);
-                }
-            }
-            Shape::Sequence(parts) => {
-                for (part, range) in parts.iter().zip(self.split(parts, tokens, found)) {
-                    out.separator = part.separator.or(out.separator);
-                    self.trace(part.node, text, tokens, range, out);
-                }
-            }
-            _ => out.push(
-                &text[tokens[found.start].start as usize..tokens[found.end - 1].end as usize],
-            ),
-        }
-    }
-}
-
-#[derive(Default)]
-struct Spelling {
-    text: String,
-    /// What goes before the next word.
-    separator: Option<char>,
-}
-
-impl Spelling {
-    fn push(&mut self, word: &str) {
-        let separator = self.separator.take().filter(|_| !self.text.is_empty());
-        self.text.extend(separator);
-        self.text.push_str(word);
-    }
 }
 
 /// The parts of a node that a match of it can start in.
-fn openers(nodes: &[Node], shape: &Shape) -> Vec<Pattern> {
+fn openers(nodes: &[Node], shape: &Shape) -> impl Iterator<Item = Pattern> {
     match shape {
         Shape::Sequence(parts) => {
             let parts = parts.iter().map(|part| part.node);
-            parts
-                .take_while_inclusive(|part| nodes[part.0].optional)
-                .collect()
+            Either::Left(parts.take_while_inclusive(|part| nodes[part.0].optional))
         }
-        Shape::Choice { options, .. } => options.clone(),
-        _ => Vec::new(),
+        Shape::Choice { options, .. } => Either::Right(options.iter().copied()),
+        _ => Either::Right([].iter().copied()),
     }
 }
 

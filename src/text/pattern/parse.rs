@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Node, Part, Pattern, Shape, openers};
 use crate::domain::protocol::filter::Texts;
@@ -16,6 +17,8 @@ const SPECIAL: [char; 12] = ['(', ')', '[', ']', '<', '>', '|', '#', '*', '^', '
 
 pub(super) struct Parser<'a> {
     pub nodes: Vec<Node>,
+    /// The words and stems that the nodes name, folded.
+    pub entries: IndexSet<String, FxBuildHasher>,
     lists: &'a BTreeMap<String, Texts>,
     /// The lists that have been met; `None` while one is being read.
     read: FxHashMap<&'a str, Option<Pattern>>,
@@ -26,6 +29,7 @@ impl<'a> Parser<'a> {
     pub fn new(lists: &'a BTreeMap<String, Texts>) -> Self {
         Self {
             nodes: Vec::new(),
+entries: IndexSet::default(),
             lists,
             read: FxHashMap::default(),
             depth: 0,
@@ -107,7 +111,7 @@ impl<'a> Parser<'a> {
                     .is_some_and(|last| !is_optional(last) && self.can_fuse(last.node))
                 && self.can_fuse(node);
             let variable = match &self.nodes[node.0].shape {
-                Shape::Word { entry, .. } => entry.ends_with('*'),
+                Shape::Word { stem, .. } => *stem,
                 Shape::Start | Shape::End => false,
                 _ => true,
             };
@@ -122,6 +126,9 @@ impl<'a> Parser<'a> {
             !parts.is_empty(),
             "an alternative is empty; is there a stray `|`?"
         );
+        if let [Part { node, separator: None, variable: false, .. }] = parts[..] {
+ return Ok(node);
+ }
         let optional = parts.iter().all(|part| self.nodes[part.node.0].optional);
         Ok(self.push(Shape::Sequence(parts), optional))
     }
@@ -157,23 +164,25 @@ impl<'a> Parser<'a> {
 
     /// Takes the token that `rest` starts with, if it starts with one.
     fn word(&mut self, rest: &mut &str) -> Option<Pattern> {
+        if rest.starts_with(' ') {
+ return None;
+ }
         let end = rest.find(|c: char| c.is_whitespace() || SPECIAL.contains(&c));
         let mut tokens = Vec::new();
-        let chunk = 0..end.unwrap_or(rest.len());
-        tokenize(rest, chunk, &Vocabulary::default(), &mut tokens);
+        tokenize(rest, 0..end.unwrap_or(rest.len()), &Vocabulary::default(), &mut tokens);
         let token = tokens.first().filter(|token| token.start == 0)?;
         let (spelling, mut after) = rest.split_at(token.end as usize);
         let mut entry = match token.kind {
             Kind::Break => ",".to_owned(),
             _ => folded(spelling),
         };
-        if token.kind == Kind::Word && entry.len() >= SHORTEST_STEM && after.starts_with('*') {
+        let stem = token.kind == Kind::Word && entry.len() >= SHORTEST_STEM && after.starts_with('*');
+ if stem {
             entry.push('*');
             after = &after[1..];
         }
         *rest = after;
-        let shape = Shape::Word {
-            entry,
+        let shape = Shape::Word { entry: self.entries.insert_full(entry).0, stem,
             spelling: spelling.to_owned(),
             kind: token.kind,
         };
@@ -189,14 +198,21 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// The options that are one word each become one node, which takes one test however many they are.
     fn choice(&mut self, options: Vec<Pattern>, skippable: bool) -> Pattern {
+        let is_word = |option: &Pattern| matches!(self.nodes[option.0].shape, Shape::Word { .. });
+        let (mut words, mut options): (Vec<_>, Vec<_>) = options.into_iter().partition(is_word);
+        if words.len() > 1 && !options.is_empty() {
+            words = vec![self.choice(words, false)];
+        }
+        options.extend(words);
         let optional = skippable || options.iter().any(|option| self.nodes[option.0].optional);
         self.push(Shape::Choice { options, skippable }, optional)
     }
 
     fn push(&mut self, shape: Shape, optional: bool) -> Pattern {
         let starts_with_gap = matches!(shape, Shape::Gap(_))
-            || (openers(&self.nodes, &shape).iter()).any(|part| self.nodes[part.0].starts_with_gap);
+            || openers(&self.nodes, &shape).any(|part| self.nodes[part.0].starts_with_gap);
         self.nodes.push(Node {
             shape,
             optional,

@@ -1,0 +1,102 @@
+//! Sets of symbols that answer in a few instructions whether they hold one.
+
+use std::ops::Range;
+
+use itertools::{Either, Itertools};
+
+use crate::text::vocabulary::Symbol;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SymbolSet {
+    Run { first: Symbol, count: u32 },
+    /// Where its bits start in [`SymbolSets`].
+    Bits(u32),
+}
+
+pub struct SymbolSets {
+    bits: Vec<u64>,
+    words_per_set: usize,
+}
+
+impl SymbolSet {
+    pub const ALL: Self = Self::Run { first: 0, count: u32::MAX };
+}
+
+impl From<Range<Symbol>> for SymbolSet {
+    fn from(range: Range<Symbol>) -> Self {
+        Self::Run { first: range.start, count: range.end - range.start }
+    }
+}
+
+impl SymbolSets {
+    pub fn new(symbol_count: usize) -> Self {
+        Self { bits: Vec::new(), words_per_set: symbol_count.div_ceil(64) }
+    }
+
+    #[inline]
+    pub fn holds(&self, set: SymbolSet, symbol: Symbol) -> bool {
+        match set {
+            SymbolSet::Run { first, count } => symbol.wrapping_sub(first) < count,
+            SymbolSet::Bits(start) => self.bits[(start + symbol / 64) as usize] >> (symbol % 64) & 1 == 1,
+        }
+    }
+
+    pub fn union(&mut self, sets: impl Iterator<Item = SymbolSet>) -> SymbolSet {
+        let sets = match sets.exactly_one() {
+            Ok(only) => return only,
+            Err(several) => several,
+        };
+        let start = self.bits.len();
+        self.bits.resize(start + self.words_per_set, 0);
+        let (earlier, union) = self.bits.split_at_mut(start);
+        for set in sets {
+            match set {
+                SymbolSet::ALL => {
+ self.bits.truncate(start);
+ return SymbolSet::ALL;
+ }
+                SymbolSet::Run { first, count } => {
+                    (first..first + count).for_each(|symbol| union[symbol as usize / 64] |= 1 << (symbol % 64));
+                }
+                SymbolSet::Bits(from) => {
+                    union.iter_mut().zip(&earlier[from as usize..]).for_each(|(word, other)| *word |= other);
+                }
+            }
+        }
+        SymbolSet::Bits(start as u32)
+    }
+
+    /// The union of its members' signatures.
+    pub fn signature(&self, set: SymbolSet) -> u64 {
+        match set {
+            SymbolSet::ALL => u64::MAX,
+            _ => self.members(set).fold(0, |all, symbol| all | signature(symbol)),
+        }
+    }
+
+    pub fn members(&self, set: SymbolSet) -> impl Iterator<Item = Symbol> {
+        match set {
+            SymbolSet::Run { first, count } => Either::Left(first..first + count),
+            SymbolSet::Bits(start) => {
+                let words = (0..).zip(&self.bits[start as usize..][..self.words_per_set]);
+                Either::Right(words.flat_map(|(index, &word)| ones(word).map(move |bit| 64 * index + bit)))
+            }
+        }
+    }
+}
+
+/// One of 64 bits. The symbols of unnamed words and numbers, which are most tokens, share with none.
+#[inline]
+pub fn signature(symbol: Symbol) -> u64 {
+    1 << symbol.min((symbol % 64).max(2))
+}
+
+/// The positions of the set bits, the lowest first.
+#[inline]
+pub fn ones(mut word: u64) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros())?;
+        word &= word - 1;
+        Some(bit)
+    })
+}
