@@ -117,7 +117,8 @@ impl<'a> LexiconReader<'a> {
     /// The facts in the order of their first mention.
     pub fn read(&self, document: &Document) -> Vec<Found> {
         let hits = document.hits(self.searches.clone()).iter();
-        let hits = hits.map(|&(search, phrase)| (phrase, &self.entries[search - self.searches.start]));
+        let hits =
+            hits.map(|&(search, phrase)| (phrase, &self.entries[search - self.searches.start]));
         let tier = |&(phrase, entry): &(Phrase, &Entry)| {
             let group = self.groups[entry.group].0;
             (group.weak, self.is_reserve(group, document.zone(phrase)))
@@ -173,8 +174,11 @@ impl<'a> LexiconReader<'a> {
         let group = self.groups[entry.group].0;
         let mut value = fill(entry.value, document, entry.pattern, phrase);
         if let Some(scale) = group.scale {
-            let number = scaled(&value, scale)
-                .filter(|&number| group.least.is_none_or(|least| number >= least && number.fract() == 0.0));
+            let number = scaled(&value, scale).filter(|&number| {
+                group
+                    .least
+                    .is_none_or(|least| number >= least && number.fract() == 0.0)
+            });
             value = number?.to_string();
         }
         match self.lexicon.case {

@@ -20,6 +20,8 @@ pub struct Candidates<'a> {
     lexicon: &'a str,
     /// Indices into the lexicon's facts.
     facts: Vec<usize>,
+    /// Whether an only fact holds for every run.
+    spreads: bool,
     /// In reading order, each with its fact.
     mentions: Vec<(Phrase, usize)>,
 }
@@ -32,14 +34,24 @@ impl<'a> Candidates<'a> {
             .iter()
             .positions(|fact| Some(fact.rank) == top)
             .collect();
-        let placed = facts.iter().filter(|_| in_document && facts.len() > 1);
+        let placed = facts.iter().filter(|_| in_document);
         let mentions =
             placed.flat_map(|&fact| found[fact].mentions.iter().map(move |&at| (at, fact)));
         Self {
             lexicon,
+            spreads: true,
             mentions: mentions.sorted_unstable().collect(),
             facts,
         }
+    }
+
+    pub fn is_ambiguous(&self) -> bool {
+        self.facts.len() > 1
+    }
+
+    /// Pairs even an only fact just where the text names it.
+    pub fn keep_in_place(&mut self) {
+        self.spreads = false;
     }
 
     fn within(&self, phrase: Phrase) -> &[(Phrase, usize)] {
@@ -60,12 +72,17 @@ impl<'a> Candidates<'a> {
     }
 
     fn sole(&self) -> Option<usize> {
-        self.facts.iter().copied().exactly_one().ok()
+        self.facts
+            .iter()
+            .copied()
+            .exactly_one()
+            .ok()
+            .filter(|_| self.spreads)
     }
 
     /// The fact that a reading was measured on. `peers` are the readings of its sentence.
     fn owner(&self, document: &Document, reading: &Reading, peers: &[Reading]) -> Option<usize> {
-        if self.mentions.is_empty() {
+        if self.mentions.is_empty() || self.sole().is_some() {
             return self.sole();
         }
         let at = reading.phrase;
@@ -115,7 +132,11 @@ pub fn pair(
     }
     for (own, lexicon) in lexicons.iter().enumerate() {
         for &fact in &lexicon.facts {
-            let places = lexicon.mentions.iter().filter(|&&(_, named)| named == fact);
+            // An only fact that spreads is in every run, and needs one of its own only if none is made.
+            let places = lexicon
+                .mentions
+                .iter()
+                .filter(|&&(_, named)| named == fact && lexicon.sole().is_none());
             let options = places
                 .map(|&(at, _)| Some(at))
                 .chain([None])

@@ -149,7 +149,10 @@ impl<'a> CheckedClassifier<'a> {
         });
         let value = best.0.clone();
         let evidence = fired.into_iter().filter(|fired| speaks_for(fired, &value));
-        Class { evidence: evidence.map(|fired| fired.evidence).collect(), value }
+        Class {
+            evidence: evidence.map(|fired| fired.evidence).collect(),
+            value,
+        }
     }
 }
 

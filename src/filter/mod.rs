@@ -19,7 +19,7 @@ use crate::facts::runs::{self, Candidates};
 use crate::text::document::Document;
 use crate::text::pattern::{Compiler, Phrasebook};
 use decide::{CheckedClassifier, CheckedCriterion};
-use rule::Fields;
+use rule::{Fields, check_values};
 
 /// The protocol's filter, checked and ready to apply.
 pub struct Assessor<'a> {
@@ -79,7 +79,16 @@ impl<'a> Assessor<'a> {
         let candidates = candidates.map(|(name, (source, found))| {
             Candidates::new(name, found, std::ptr::eq(*source, measured_in))
         });
-        let (runs, readings) = runs::pair(measured_in, &candidates.collect_vec(), &readings);
+        let mut candidates = candidates.collect_vec();
+        for (index, reader) in self.lexicons.iter().enumerate() {
+            let other = names
+                .clone()
+                .position(|name| Some(name) == reader.lexicon.varies_with.as_ref());
+            if other.is_some_and(|other| candidates[other].is_ambiguous()) {
+                candidates[index].keep_in_place();
+            }
+        }
+        let (runs, readings) = runs::pair(measured_in, &candidates, &readings);
         let facts = names.zip(findings.facts).map(|(name, (source, found))| {
             (
                 name.clone(),
@@ -108,7 +117,13 @@ impl<'a> Assessor<'a> {
         let mut owner = Compiler::new(&filter.words)?;
         let compiler = &mut owner;
         let lexicons = filter.lexicons.iter().map(|lexicon| {
-            LexiconReader::new(lexicon, compiler)
+            let names = filter
+                .lexicons
+                .iter()
+                .map(|lexicon| &lexicon.name)
+                .collect_vec();
+            check_values(lexicon.varies_with.as_slice(), &names)
+                .and_then(|()| LexiconReader::new(lexicon, compiler))
                 .with_context(|| format!("in the lexicon `{}`", lexicon.name))
         });
         let lexicons: Vec<_> = lexicons.try_collect()?;

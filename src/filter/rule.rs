@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Findings;
 use crate::domain::assessment::Evidence;
 use crate::domain::issue::{Place, Span};
-use crate::domain::protocol::filter::{Classifier, Rule};
+use crate::domain::protocol::filter::{Classifier, Rule, Texts};
 use crate::facts::lexicon::LexiconReader;
 use crate::facts::{SPANS_KEPT, measurements};
 use crate::text::context::{DEFAULT_ZONES, Surroundings, zones_or};
@@ -67,11 +67,12 @@ impl<'a> Rules<'a> {
         let mut fired: Vec<Fired> = Vec::new();
         for checked in &self.0 {
             let rule = checked.rule;
-            if !rule.needs.0.is_empty()
-                && !fired
+            let any_fired = |names: &Texts| {
+                fired
                     .iter()
-                    .any(|earlier| rule.needs.0.contains(&earlier.rule.name))
-            {
+                    .any(|earlier| names.0.contains(&earlier.rule.name))
+            };
+            if (!rule.needs.0.is_empty() && !any_fired(&rule.needs)) || any_fired(&rule.barred_by) {
                 continue;
             }
             let mut fire = |field_value, spans: Vec<Span>| {
@@ -112,7 +113,8 @@ impl<'a> Rules<'a> {
                     values
                         .into_values()
                         .flatten()
-                        .sorted().take(checked.spans_wanted)
+                        .sorted()
+                        .take(checked.spans_wanted)
                         .collect(),
                 );
             }
@@ -134,9 +136,15 @@ impl<'a> CheckedRule<'a> {
             rule.weight.is_finite() && rule.title_weight.is_none_or(f64::is_finite),
             "a weight must be a finite number"
         );
-        if let Some(unknown) = rule.needs.0.iter().find(|name| !names().contains(name)) {
+        if let Some(unknown) = rule
+            .needs
+            .0
+            .iter()
+            .chain(&rule.barred_by.0)
+            .find(|name| !names().contains(name))
+        {
             bail!(
-                "`needs` names `{unknown}`, and no rule above has that name{}",
+                "no rule above is named `{unknown}`{}",
                 suggestion(unknown, names())
             );
         }
@@ -156,8 +164,17 @@ impl<'a> CheckedRule<'a> {
         };
         let surroundings = Surroundings::new(&rule.context, compiler)?;
         // One match is enough to show why a rule that moves no verdict fired.
- let spans_wanted = if rule.value.is_some() || rule.weight == 0.0 { 1 } else { SPANS_KEPT };
- Ok(Self { rule, source, spans_wanted, surroundings })
+        let spans_wanted = if rule.value.is_some() || rule.weight == 0.0 {
+            1
+        } else {
+            SPANS_KEPT
+        };
+        Ok(Self {
+            rule,
+            source,
+            spans_wanted,
+            surroundings,
+        })
     }
 
     /// The first few of `phrases` that count and do not overlap.
@@ -173,7 +190,8 @@ impl<'a> CheckedRule<'a> {
             }
             counts
         });
-        counted.take(self.spans_wanted)
+        counted
+            .take(self.spans_wanted)
             .map(|phrase| document.span(phrase))
             .collect()
     }

@@ -40,12 +40,15 @@ pub fn run(study: &Study) -> Result<()> {
     corpus.transaction(|| {
         grid::run(study)?;
         if !corpus.is_current(ASSESSMENTS, &rules)? {
-            let since = corpus.result_revision(ASSESSMENTS, &rules)?;
+            let since = corpus
+                .result_revision(ASSESSMENTS, &rules)?
+                .unwrap_or(Revision::START);
+            corpus.clear_assessments(since)?;
             corpus.map_issues(
                 "Filtering",
-                since.unwrap_or(Revision::START),
-                |issue| assessor.assess(issue),
-                |id, assessment| corpus.save_assessment(id, &assessment),
+                since,
+                |issue| assessor.assess(issue).into(),
+                |id, row| corpus.save_assessment(id, row),
             )?;
             corpus.save_result(ASSESSMENTS, &rules, &())?;
         }

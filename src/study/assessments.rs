@@ -4,24 +4,44 @@ use anyhow::Result;
 use rusqlite::{Row, params};
 
 use super::Study;
-use super::corpus::Corpus;
-use super::issues::{HEAD_COLUMN_COUNT, HEAD_COLUMNS, HEAD_TABLES, read_head};
+use super::corpus::{Corpus, Revision};
+use super::issues::{HEAD_COLUMN_COUNT, HEAD_COLUMNS, read_head};
 use crate::domain::assessment::Assessment;
 use crate::domain::filtered::FilteredIssue;
 use crate::domain::grid::GridMatch;
 use crate::domain::issue::IssueId;
 use crate::domain::protocol::Frame;
 
+/// An assessment as it is stored. Any thread can make one, which spares the one that writes.
+pub struct AssessmentRow {
+    drop_reason: Option<String>,
+    json: serde_json::Result<String>,
+}
+
+impl From<Assessment> for AssessmentRow {
+    fn from(assessment: Assessment) -> Self {
+        Self {
+            json: serde_json::to_string(&assessment),
+            drop_reason: assessment.drop_reason,
+        }
+    }
+}
+
 impl Corpus {
-    pub fn save_assessment(&self, id: IssueId, assessment: &Assessment) -> Result<()> {
+    /// Forgets the assessments of the issues changed after `since`.
+    pub fn clear_assessments(&self, since: Revision) -> Result<()> {
+        self.db.execute(
+            "DELETE FROM assessments WHERE issue IN (SELECT id FROM issues WHERE revision > ?)",
+            [since.0],
+        )?;
+        Ok(())
+    }
+
+    pub fn save_assessment(&self, id: IssueId, row: AssessmentRow) -> Result<()> {
         let mut insert = self
             .db
-            .prepare_cached("INSERT OR REPLACE INTO assessments VALUES (?, ?, ?)")?;
-        insert.execute(params![
-            id.0,
-            assessment.drop_reason,
-            serde_json::to_string(assessment)?
-        ])?;
+            .prepare_cached("INSERT INTO assessments VALUES (?, ?, ?)")?;
+        insert.execute(params![id.0, row.drop_reason, row.json?])?;
         Ok(())
     }
 
@@ -60,15 +80,18 @@ impl Study {
         let mut select = self
             .corpus()?
             .db
-            .prepare_cached(&select_filtered("WHERE issues.id = ?"))?;
+            .prepare_cached(&select_filtered("WHERE assessments.issue = ?"))?;
         select.query_row([id.0], |row| Ok(read_filtered(row, self.protocol.frame)))?
     }
 }
 
+/// CROSS JOIN keeps the tables in this order, so each is read front to back and the rows are sorted
+/// afterwards. Following the index of names instead reads a large page for every issue.
 fn select_filtered(tail: &str) -> String {
     format!(
-        "SELECT {HEAD_COLUMNS}, assessments.json, grid_matches.json FROM {HEAD_TABLES}
-         JOIN assessments ON assessments.issue = issues.id
+        "SELECT {HEAD_COLUMNS}, assessments.json, grid_matches.json FROM assessments
+         CROSS JOIN issues ON issues.id = assessments.issue
+         CROSS JOIN repositories ON repositories.id = issues.repository
          LEFT JOIN grid_matches ON grid_matches.issue = issues.id {tail}"
     )
 }

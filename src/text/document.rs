@@ -119,6 +119,12 @@ impl<'a> Document<'a> {
         &self.sentences[phrase.sentence].text[span.start..span.end]
     }
 
+    /// Whether the phrase stops inside an identifier or a hash, as `64 min` does in `64 min_size`.
+    pub fn runs_on(&self, phrase: Phrase) -> bool {
+        let rest = &self.sentences[phrase.sentence].text[self.span(phrase).end..];
+        matches!(rest.as_bytes(), [b'0'..=b'9', ..] | [b'_', b'a'..=b'z', ..])
+    }
+
     /// The value of the token, if it is a number.
     pub fn number(&self, sentence: usize, at: usize) -> Option<f64> {
         let token = self.tokens(sentence).get(at)?;
@@ -201,7 +207,9 @@ impl<'a> Document<'a> {
             let Some(zone) = keep(line.zone) else {
                 continue;
             };
-            if (zone == Zone::Heading || self.book.reads(zone)) && !self.book.skips(&text[line.range.clone()]) {
+            if (zone == Zone::Heading || self.book.reads(zone))
+                && !self.book.skips(&text[line.range.clone()])
+            {
                 let next = self.sentences.len();
                 self.add_line(place, text, line.range, zone, heading);
                 if zone == Zone::Heading && next < self.sentences.len() {
@@ -219,10 +227,25 @@ impl<'a> Document<'a> {
         zone: Zone,
         heading: Option<usize>,
     ) {
-        let (mut start, first_sentence, first_hit) = (self.tokens.len(), self.sentences.len(), self.hits.len());
- let first_token = start;
-        tokenize(text, range, &self.book.vocabulary, &mut self.tokens);
+        let (mut start, first_sentence, first_hit) =
+            (self.tokens.len(), self.sentences.len(), self.hits.len());
+        let first_token = start;
         let spoken = matches!(zone, Zone::Prose | Zone::Quote | Zone::Comment);
+        let links = if spoken {
+            structure::links(text, range.clone())
+        } else {
+            Vec::new()
+        };
+        let mut from = range.start;
+        for link in links.iter().chain([&(range.end..range.end)]) {
+            tokenize(
+                text,
+                from..link.start,
+                &self.book.vocabulary,
+                &mut self.tokens,
+            );
+            from = link.end;
+        }
         while start < self.tokens.len() {
             let limit = self.tokens.len().min(start + LONGEST_SENTENCE);
             let stop = spoken.then(|| {
@@ -231,9 +254,20 @@ impl<'a> Document<'a> {
             });
             let end = stop.flatten().unwrap_or(limit);
             let sentence = self.sentences.len();
-            self.book.scan(zone, &self.tokens[start..end], |search, Range { start, end }| {
-                self.hits.push((search, Phrase { sentence, start, end }));
-            });
+            self.book.scan(
+                zone,
+                &self.tokens[start..end],
+                |search, Range { start, end }| {
+                    self.hits.push((
+                        search,
+                        Phrase {
+                            sentence,
+                            start,
+                            end,
+                        },
+                    ));
+                },
+            );
             self.sentences.push(Sentence {
                 zone,
                 place,
@@ -243,10 +277,17 @@ impl<'a> Document<'a> {
             });
             start = end;
         }
-        if matches!(zone, Zone::Log | Zone::Code | Zone::Trace) && self.hits.len() == first_hit {
+        if matches!(zone, Zone::Log | Zone::Code | Zone::Trace | Zone::Link)
+            && self.hits.len() == first_hit
+        {
             // Nothing will ask about this line, and most of an issue's text is such lines.
             self.tokens.truncate(first_token);
             self.sentences.truncate(first_sentence);
+        }
+        if zone == Zone::Prose && self.book.reads(Zone::Link) {
+            links
+                .into_iter()
+                .for_each(|link| self.add_line(place, text, link, Zone::Link, heading));
         }
     }
 
@@ -279,6 +320,11 @@ fn ends_sentence(text: &str, last: &Token, next: &Token) -> bool {
         word,
         "g" | "e" | "vs" | "approx" | "ca" | "etc" | "avg" | "max"
     );
-    let stop = between.contains(['.', '!']) && between.contains(' ') && !between.ends_with('.');
+    // A link may lie between, and closing marks may follow the stop.
+    let stop = between.split(' ').rev().skip(1).any(|piece| {
+        piece
+            .trim_end_matches(['*', ')', '"', '`'])
+            .ends_with(['.', '!'])
+    });
     (stop && !abbreviation) || between.contains(['。', '！'])
 }

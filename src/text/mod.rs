@@ -27,3 +27,54 @@ pub fn prose(issue: &Issue) -> String {
     prose.truncate(prose.trim_end().len());
     prose
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const POST: &str = "\
+### What happened?
+<!-- Describe
+the bug -->
+- [x] I searched the issues
+It stops, see https://example.org/a
+> as you said
+./main -m a.gguf \\
+  -n 5
+llama_init: failed
+n_ctx = 512
+So I think that the model is broken.
+a | b
+--|--
+1 | 2
+```python
+x = 1
+```
+```
+  File \"a.py\", line 1, in f
+    g()
+KeyError: 'x'
+
+### Version
+_No response_";
+
+    #[test]
+    fn each_line_has_its_zone() {
+        let zones: Vec<String> = structure::lines(POST)
+            .iter()
+            .map(|line| line.zone.to_string())
+            .collect();
+        let expected = "heading template template template prose quote command command log log prose \
+                        table table table code trace trace log heading template";
+        assert_eq!(zones.join(" "), expected);
+    }
+
+    #[test]
+    fn prose_is_what_the_author_wrote() {
+        let issue = Issue::new("o/r#1".parse().unwrap(), "Title", POST);
+        assert_eq!(
+            prose(&issue),
+            "It stops, see\nSo I think that the model is broken."
+        );
+    }
+}

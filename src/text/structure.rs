@@ -21,12 +21,20 @@ const SAMPLE_BYTES: usize = 240;
 const CODE_LANGUAGES: &str = "c cc cpp c++ cxx cs csharp cuda cmake dart diff dockerfile go java \
     javascript js jinja kotlin kt objc patch py python python3 rs rust swift ts tsx typescript";
 
-const MARKUP: [&str; 7] = ["<details", "</details", "<summary", "<img", "![", "<p>", "</p>"];
+const MARKUP: [&str; 7] = [
+    "<details",
+    "</details",
+    "<summary",
+    "<img",
+    "![",
+    "<p>",
+    "</p>",
+];
 
 /// How the instructions of GitHub's stock issue forms, and of the many derived from them, begin.
 const INSTRUCTIONS: [&str; 19] = [
-"thanks for contributing",
-"please do not modify",
+    "thanks for contributing",
+    "please do not modify",
     "_no response_",
     "a clear and concise",
     "add any other context",
@@ -72,6 +80,21 @@ pub fn lines(text: &str) -> Vec<Line> {
     lines
 }
 
+/// The web addresses in `text[range]`.
+pub fn links(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
+    static SCHEME: LazyLock<Finder> = LazyLock::new(|| Finder::new("http"));
+    let (bytes, mut at, mut links) = (&text.as_bytes()[..range.end], range.start, Vec::new());
+    while let Some(start) = SCHEME.find(&bytes[at..]).map(|offset| at + offset) {
+        at = start + "http".len();
+        if matches!(bytes[at..], [b':', b'/', ..] | [b's', b':', b'/', ..]) {
+            let inside = |byte: &&u8| byte.is_ascii_graphic() && !b")]\"`".contains(byte);
+            at += bytes[at..].iter().take_while(inside).count();
+            links.push(start..start + text[start..at].trim_end_matches(['.', ',']).len());
+        }
+    }
+    links
+}
+
 #[derive(Default)]
 struct Reader {
     /// The zone of the open fenced block.
@@ -108,7 +131,12 @@ impl Reader {
             self.fence = match self.fence {
                 // A fence that names a language opens a block, even where the last was not closed.
                 Some(_) if rest.is_empty() || !language => None,
-                _ if CODE_LANGUAGES.split(' ').any(|name| name.eq_ignore_ascii_case(rest)) => Some(Zone::Code),
+                _ if CODE_LANGUAGES
+                    .split(' ')
+                    .any(|name| name.eq_ignore_ascii_case(rest)) =>
+                {
+                    Some(Zone::Code)
+                }
                 _ => Some(Zone::Log),
             };
             self.previous = None;
@@ -132,9 +160,16 @@ impl Reader {
             return Zone::Command;
         }
         let quoted_source = std::mem::take(&mut self.in_python_frame);
-        if self.fence.is_some() || self.previous.is_some_and(|above| matches!(above, Zone::Log | Zone::Trace)) {
+        if self.fence.is_some()
+            || self
+                .previous
+                .is_some_and(|above| matches!(above, Zone::Log | Zone::Trace))
+        {
             self.in_python_frame = is_python_frame(line);
-            if self.in_python_frame || is_native_frame(line) || (quoted_source && !sample(line).contains(": ")) {
+            if self.in_python_frame
+                || is_native_frame(line)
+                || (quoted_source && !sample(line).contains(": "))
+            {
                 return Zone::Trace;
             }
         }
@@ -222,7 +257,9 @@ impl Look {
                 word = rest;
             }
             if !word.is_empty() {
-                let plain = word.iter().all(|&byte| byte.is_ascii_alphabetic() || byte == b'\'' || byte >= 0x80);
+                let plain = word
+                    .iter()
+                    .all(|&byte| byte.is_ascii_alphabetic() || byte == b'\'' || byte >= 0x80);
                 look.words += 1;
                 look.plain += usize::from(plain);
                 look.everyday += usize::from(plain && is_everyday(word));
@@ -277,7 +314,9 @@ fn is_template(line: &str) -> bool {
         head.is_some_and(|head| head.eq_ignore_ascii_case(prefix.as_bytes()))
     };
     match item {
-        [b'[', b' ' | b'x' | b'X', b']', ..] | [b'[', b' ', b'x' | b'X', b']', ..] | [b'[', b'x' | b'X', b' ', b']', ..] => true,
+        [b'[', b' ' | b'x' | b'X', b']', ..]
+        | [b'[', b' ', b'x' | b'X', b']', ..]
+        | [b'[', b'x' | b'X', b' ', b']', ..] => true,
         [b'<' | b'!', ..] => MARKUP.iter().any(starts),
         _ => INSTRUCTIONS.iter().any(starts),
     }
@@ -299,14 +338,19 @@ fn is_command(line: &str) -> bool {
         [] | [.., b':'] => false,
         b"$" | b"%" | b"PS" | [b'.', b'/' | b'\\', ..] => true,
         [_, _, _, .., b'$' | b'#'] if first.contains(['@', '~', '/']) => true,
-        _ => matches!(first, "❯" | "➜") || is_program_call(line, first) || (has_flag(line) && !has_log_prefix(line)),
+        _ => {
+            matches!(first, "❯" | "➜")
+                || is_program_call(line, first)
+                || (has_flag(line) && !has_log_prefix(line))
+        }
     }
 }
 
 fn has_flag(line: &str) -> bool {
     static DASH: LazyLock<Finder> = LazyLock::new(|| Finder::new(" -"));
     let bytes = sample(line).as_bytes();
-    DASH.find_iter(bytes).any(|at| matches!(bytes[at + 2..], [b'-', b'a'..=b'z', ..] | [b'm', b' ', ..]))
+    DASH.find_iter(bytes)
+        .any(|at| matches!(bytes[at + 2..], [b'-', b'a'..=b'z', ..] | [b'm', b' ', ..]))
 }
 
 #[rustfmt::skip]
@@ -349,15 +393,23 @@ fn is_error(line: &str) -> bool {
 fn has_log_prefix(line: &str) -> bool {
     let first = first_word(line);
     let digits = || first.bytes().filter(u8::is_ascii_digit).count();
-    let stamped = || digits() >= 4 && (first.contains(':') || first.matches(['-', '/']).count() == 2);
+    let stamped =
+        || digits() >= 4 && (first.contains(':') || first.matches(['-', '/']).count() == 2);
     match first.as_bytes() {
-        b"INFO" | b"DEBUG" | b"WARN" | b"WARNING" | b"ERROR" | b"FATAL" | b"Traceback" | b"[" => true,
+        b"INFO" | b"DEBUG" | b"WARN" | b"WARNING" | b"ERROR" | b"FATAL" | b"Traceback" | b"[" => {
+            true
+        }
         b"INFO:" | b"DEBUG:" | b"WARNING:" | b"ERROR:" | b"main:" | b"make:" => true,
         b"File" => line.starts_with("File \""),
         [b'[', ..] => (digits() > 0 || first.ends_with(':')) && !sample(line).contains("]("),
         [b'#', b'0'..=b'9', ..] => sample(line).contains("0x"),
         [b'0'..=b'9', ..] | [b't', b'i', b'm', b'e', b'=', ..] => stamped(),
-        [.., b':'] => is_error(line) || (first.contains(['_', '/', '\\', '.', '(']) && !first.contains('*') && !first.contains("://")),
+        [.., b':'] => {
+            is_error(line)
+                || (first.contains(['_', '/', '\\', '.', '('])
+                    && !first.contains('*')
+                    && !first.contains("://"))
+        }
         _ => false,
     }
 }

@@ -56,7 +56,10 @@ pub fn tokenize(text: &str, range: Range<usize>, vocabulary: &Vocabulary, tokens
                 (Some(kind), end) => (kind, end),
                 (None, end) => {
                     let blank = byte <= b' ' || (byte >= 0x80 && text[at..end].trim().is_empty());
-                    (at, joint) = (end, joint.max(if blank { Joint::Spaced } else { Joint::Joined }));
+                    (at, joint) = (
+                        end,
+                        joint.max(if blank { Joint::Spaced } else { Joint::Joined }),
+                    );
                     continue;
                 }
             }
@@ -68,8 +71,18 @@ pub fn tokenize(text: &str, range: Range<usize>, vocabulary: &Vocabulary, tokens
             Kind::Break => vocabulary.comma(),
             _ => vocabulary.symbol(text, at..end, kind),
         };
-        let least = if matches!(kind, Kind::Word | Kind::Number) { Joint::Fused } else { Joint::Joined };
-        tokens.push(Token { start: at as u32, end: end as u32, symbol, kind, joint: joint.max(least) });
+        let least = if matches!(kind, Kind::Word | Kind::Number) {
+            Joint::Fused
+        } else {
+            Joint::Joined
+        };
+        tokens.push(Token {
+            start: at as u32,
+            end: end as u32,
+            symbol,
+            kind,
+            joint: joint.max(least),
+        });
         // One separator follows most tokens. It is passed without a branch, which would mispredict.
         let after = JOINTS[usize::from(bytes.get(end).copied().unwrap_or(b'a'))];
         at = end + usize::from(after != Joint::Fused);
@@ -131,8 +144,7 @@ pub fn number_value(number: &str) -> Option<f64> {
 /// Whether a word that starts with `x` after a number is the `x` of `2x3090` or starts with that of `4xA100`.
 fn is_multiplier(bytes: &[u8], start: usize, end: usize) -> bool {
     let hexadecimal = bytes[start - 1] == b'0' && !(start > 1 && bytes[start - 2].is_ascii_digit());
-    !hexadecimal
-        && (end == start + 1 || bytes.get(end).is_some_and(u8::is_ascii_digit))
+    !hexadecimal && (end == start + 1 || bytes.get(end).is_some_and(u8::is_ascii_digit))
 }
 
 /// Whether the character belongs to a script that parts its words with spaces.
@@ -165,7 +177,10 @@ fn word_end(text: &str, bytes: &[u8], mut at: usize) -> usize {
 #[inline]
 fn leading_letters(bytes: u64) -> usize {
     let lower = (bytes | each_byte(CASE_BIT)) & each_byte(0x7F);
-    let (from_a, past_z) = (lower + each_byte(0x80 - b'a'), lower + each_byte(0x7F - b'z'));
+    let (from_a, past_z) = (
+        lower + each_byte(0x80 - b'a'),
+        lower + each_byte(0x7F - b'z'),
+    );
     let others = !(from_a & !past_z & !bytes) & each_byte(0x80);
     others.trailing_zeros() as usize / 8
 }

@@ -46,7 +46,11 @@ impl Vocabulary {
     /// Takes distinct [`folded`] words, and stems with their `*`. Also returns the symbols that
     /// each matches: its own, and for a stem those of all that start with it.
     pub fn new(entries: Vec<String>) -> (Self, Vec<Range<Symbol>>) {
-        let mut sorted: Vec<_> = entries.iter().map(|entry| sort_key(entry)).zip(0..).collect();
+        let mut sorted: Vec<_> = entries
+            .iter()
+            .map(|entry| sort_key(entry))
+            .zip(0..)
+            .collect();
         sorted.sort_unstable();
         let mut vocabulary = Self {
             entry_count: entries.len(),
@@ -58,8 +62,15 @@ impl Vocabulary {
             let symbol = OTHER_NUMBER + 1 + rank as Symbol;
             let mut count = 1;
             if !is_whole && let Some(head) = text.as_bytes().first_chunk() {
-                vocabulary.stems.entry(*head).or_default().insert(0, (text.to_owned(), symbol));
-                count = sorted[rank..].iter().take_while(|((_, other, _), _)| other.starts_with(text)).count();
+                vocabulary
+                    .stems
+                    .entry(*head)
+                    .or_default()
+                    .insert(0, (text.to_owned(), symbol));
+                count = sorted[rank..]
+                    .iter()
+                    .take_while(|((_, other, _), _)| other.starts_with(text))
+                    .count();
             } else if let Some(key) = packed(text.as_bytes(), text.len()) {
                 vocabulary.short.insert(key, symbol);
             } else {
@@ -76,8 +87,8 @@ impl Vocabulary {
     }
 
     pub fn comma(&self) -> Symbol {
- self.comma
- }
+        self.comma
+    }
 
     pub fn any_number(&self) -> Range<Symbol> {
         OTHER_NUMBER..OTHER_NUMBER + 1 + self.number_count as Symbol
@@ -87,13 +98,17 @@ impl Vocabulary {
     #[inline(always)]
     pub fn symbol(&self, text: &str, range: Range<usize>, kind: Kind) -> Symbol {
         let found = match packed(&text.as_bytes()[range.start..], range.len()) {
-            Some(key) => self.short.get(&key).copied().or_else(|| match kind {
-                Kind::Word => self.stem(&key.to_le_bytes()[..range.len()]),
-                _ => None,
-            }),
+            Some(key) => match self.short.get(&key) {
+                None if kind == Kind::Word => self.stem(&key.to_le_bytes()[..range.len()]),
+                found => found.copied(),
+            },
             None => self.unpacked(&text[range]),
         };
-        found.unwrap_or(if kind == Kind::Number { OTHER_NUMBER } else { UNKNOWN })
+        found.unwrap_or(if kind == Kind::Number {
+            OTHER_NUMBER
+        } else {
+            UNKNOWN
+        })
     }
 
     fn unpacked(&self, text: &str) -> Option<Symbol> {
@@ -101,7 +116,9 @@ impl Vocabulary {
         let plain = text.bytes().all(|byte| byte.is_ascii() && byte != b'\'');
         let folded = match buffer.get_mut(..text.len()).filter(|_| plain) {
             Some(word) => {
-                word.iter_mut().zip(text.bytes()).for_each(|(to, from)| *to = from | CASE_BIT);
+                word.iter_mut()
+                    .zip(text.bytes())
+                    .for_each(|(to, from)| *to = from | CASE_BIT);
                 Cow::Borrowed(&*word)
             }
             None => Cow::Owned(folded(text).into_bytes()),
@@ -113,7 +130,7 @@ impl Vocabulary {
         exact.copied().or_else(|| self.stem(&folded))
     }
 
-    #[inline]
+    #[inline(always)]
     fn stem(&self, word: &[u8]) -> Option<Symbol> {
         let mut stems = self.stems.get(word.first_chunk()?)?.iter();
         let (_, symbol) = stems.find(|(stem, _)| word.starts_with(stem.as_bytes()))?;
@@ -146,7 +163,9 @@ fn packed(bytes: &[u8], length: usize) -> Option<u64> {
 pub fn eight_bytes(bytes: &[u8]) -> u64 {
     match bytes.first_chunk() {
         Some(chunk) => u64::from_le_bytes(*chunk),
-        None => bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte)),
+        None => bytes
+            .iter()
+            .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
     }
 }
 

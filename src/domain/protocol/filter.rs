@@ -103,6 +103,9 @@ pub struct Rule {
     /// Earlier rules, one of which must have fired.
     #[serde(default)]
     pub needs: Texts,
+    /// Earlier rules, none of which may have fired.
+    #[serde(default)]
+    pub barred_by: Texts,
     /// In a criterion: why the issue is dropped, if it is.
     pub reason: Option<String>,
     /// In a classifier: the value that the rule speaks for. Without it, the value of `field`.
@@ -146,6 +149,8 @@ pub enum Zone {
     /// Checklists, hidden comments and instructions that an issue form left behind.
     Template,
     Quote,
+    /// A web address in prose, which is read apart from its sentence.
+    Link,
     Table,
     /// A command line.
     Command,
@@ -173,6 +178,9 @@ pub struct Lexicon {
     /// Whether the author's comments are read if the opening post gives nothing.
     #[serde(default)]
     pub else_comments: bool,
+    /// A lexicon that this one varies with: where an issue has several facts of that, this one's
+    /// only fact is not taken to hold for them all.
+    pub varies_with: Option<String>,
     pub case: Option<Case>,
     #[serde(default)]
     pub groups: Vec<Group>,

@@ -188,7 +188,7 @@ cues! {
     first_token = "ttft | (first|1st) [output] (token|word|character|output|chunk) | prompt (eval*|process*) | prefill*
         (before|until|till) ..4 (start*|begin*|appear*|anything) | to (start|begin) (respond*|answer*|generat*|reply*|stream*|writ*)
         首 (token|字|词|个) | 第一个 (token|字)";
-    load = "load | loads | loading | loaded | reload* | startup | start up | cold start | init | initiali* | warmup | warm up | (each|every|at) (start|launch) | 加载 | 初始化 | 启动";
+    load = "load | loads | loading | loaded | reload* | restoring | startup | start up | cold start | init | initiali* | warmup | warm up | (each|every|at) (start|launch) | 加载 | 初始化 | 启动";
     reply = "respon* | repl* | answer* | latency | inference | generat* | request | requests | query | question | prompt
         completion | output | result | message | total | summar* | 回答 | 回复 | 响应 | 推理 | 延迟 | 生成";
     spends = "take | takes | took | taking | wait* | need* | spend* | spent | cost* | lasts | requir* | delay* | latency | ttft
@@ -221,18 +221,18 @@ cues! {
     range = "to | vs | versus | or | and | down to | up to | 到 | 至";
     uses = "use | uses | used | usage | consum* | take | takes | took | taken | taking | eat | eats | eating | eaten | ate | occup* | alloc* | grow* | grew
         climb* | jump* | rise | rises | rising | rose | reach* | peak* | spik* | balloon* | swell* | leak* | rss | resident | footprint | pss | need* | requir* | want*
-        shows | showing | reports | hit | hits | goes | went | increas* | larger | bigger | extra | additional | steady | stays | sits | holds | held | keeps
-        fill* | swallow* | creep* | gain* | adds | loses | ends up | using (about|around|over|only|up|almost|nearly|more|less) | (is|was|it) using | has it at | leaves | begins at | starts at | bigger | macmon | htop | meminfo | activity monitor | task manager | profiler | killed at | wired
+        shows | showing | reports | reported | hit | hits | goes | went | increas* | larger | bigger | extra | additional | steady | stays | sits | holds | held | keeps
+        fill* | push* | swallow* | creep* | gain* | adds | loses | ends up | using (about|around|over|only|up|almost|nearly|more|less) | (is|was|it) using | has it at | leaves | begins at | starts at | bigger | macmon | htop | meminfo | activity monitor | task manager | profiler | killed at | wired
         占 | 涨 | 增 | 消耗 | 用了 | 用到 | 需要 | 达到 | 飙 | 申请 | 吃";
     uses_directly = "(uses | used | consum* | takes | took | taking | eats | eating | ate | occup* | alloc* | leak* | needs | requires | (is|was|it|only) using | 占用 | 占 | 消耗) \
         [up] [a total of|an extra|an additional|another|了|约] [about|around|over|only|just|almost|nearly|roughly|more than|less than|up to|like|approx*]";
     used_after = "[of] [cpu|gpu|system] [ram|vram|memory] [is|are|was|gets|being|permanently] (used|taken|leaked|allocated|consumed|resident|rss|in use|wired|larger|more|higher|went)";
     /// An amount follows these; a capacity follows a device's name.
-    amount_before = "to | at | by | from | about | around | over | only | just | almost | nearly | roughly | approx* | than | plus | another | and | vs | of | is | was | like | past | above
+    amount_before = "as | to | at | by | from | about | around | over | only | just | almost | nearly | roughly | approx* | than | plus | another | and | vs | of | is | was | like | past | above
         usage | use | memory | ram | vram | rss | footprint | peak | shows | showing | reports | reach* | hit | hits | need* | requir* | want* | leaves | adds | gains | holds | keeps | using | take | instead | extra | additional | 到 | 了 | 约 | 要 | 是";
     capacity_before = "(have|has|had|with|my|a|an|the|out of|on|total [of]|limit [is|of]|capacity [is|of]|gpu of|# (gb|g|gib|mb) of) [only|just|about|around] | ^ (ram|vram|memory) | , (ram|vram|memory)";
     file_size = "(file|model|download|weights|disk|storage|apk|gguf) [size] (is|of|was|are|size) [only|about|around|just|from] | size from | size from # [gb|mb] to";
-    capacity_after = "[of] [ram|vram|memory] (free|available|total|installed|left|limit|cap) | / s | ps | free
+    capacity_after = "[of] [ram|vram|memory] (free|available|total|installed|left|limit|cap) | / s | ps | free | written | downloaded
         [ram|vram|memory|unified memory] (card|cards|gpu|gpus|machine|model|models|file|files|phone|phones|laptop|device|devices|board|variant|version|mac|macbook|system $|server|box|pi|jetson|iphone|download|gguf|ssd)
         [of] [my|the] (disk|storage|space|ddr|lpddr|gddr|unified) | 的 (手机|板|模型|显卡|设备) | 版";
     failure = "fail* | cannot | can't | unable | could not | couldn't | not enough | insufficient | out of memory | oom | exceed* | greater than
@@ -240,12 +240,14 @@ cues! {
     requested = "(alloc* | malloc | needed | size | requested | requires | buffer) ..5";
     not_requested = "(available | limit | maximum ..4 | capacity | free | total | has | allocated | reserved | already) [is|of]";
     log_memory = "(peak (memory|rss|ram|mem) [usage] | (max*|peak) resident set size | [physical] footprint [peak] | model that requires | memory usage | rss | total pss)";
-    not_drawn = "psu | supply | charger | adapter | tdp | mode | limit | limited | cap | capped | rated | brick | 电源";
-    battery = "battery | charge | drain* | discharg* | 电量 | 电池 | 掉电 | 耗电";
+    not_drawn = "w / | psu | supply | charger | adapter | tdp | mode | limit | limited | cap | capped | rated | brick | 电源";
+    heat = "° | ℃ | celsius | temp | temps | temperature* | hot | hotter | warm* | heat* | overheat* | thermal* | throttl* | cool* | fan | fans | sensor* | tj
+        cpu | gpu | npu | soc | core | cores | chip | package | phone | device | board | battery | laptop | reach* | hit | hits | climb* | stays | idle* | 温度 | 热 | 烫";
+    battery = "(used|cost|costs|lost|loses|ate|eats) [me] [about] # % (on|of|in|per) | battery | charge | drain* | discharg* | 电量 | 电池 | 掉电 | 耗电";
     not_battery = "cpu | gpu | npu | faster | slower | usage | load | utili* | brightness | more | less | of the time";
     falls_to = "([down] to | 掉到 | 降到 | 到) # [%|percent]";
     memory_label = "memory | mem | ram | vram | rss | footprint | peak | 内存 | 显存";
-    per_token_label = "tpot | itl | per token | / (tok|token)";
+    per_token_label = "(tpot | itl | per [output] token | inter token latency) [is|of|was] | / (tok|token)";
     latency_label = "latency | total | e2e | duration | response | ^ time | inference time | 耗时 | 延迟";
     bench_test = "(pp|tg) #";
 }

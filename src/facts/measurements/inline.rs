@@ -18,7 +18,10 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// Reads a number with its unit, and the other end of its range. Returns where they end.
     pub fn quantity(&self, phrase: Phrase, readings: &mut Vec<Reading>) -> usize {
-        let Some((value, unit, scale, phrase)) = self.parse(phrase) else {
+        let Some((value, unit, scale, phrase)) = self
+            .parse(phrase)
+            .filter(|&(.., whole)| !self.document.runs_on(whole))
+        else {
             return phrase.end;
         };
         let zone = self.document.zone(phrase);
@@ -33,7 +36,12 @@ impl Reader<'_> {
             ..phrase
         };
         let unit = match unit {
-            Unit::Seconds if self.is_after(self.cues.tokens_in, whole) => Unit::SecondsPerToken,
+            Unit::Seconds
+                if self.is_after(self.cues.tokens_in, whole)
+                    || self.is_after(self.cues.per_token_label, whole) =>
+            {
+                Unit::SecondsPerToken
+            }
             unit => unit,
         };
         let kind = match unit {
@@ -45,7 +53,10 @@ impl Reader<'_> {
             Unit::Seconds => self.wait(whole),
             Unit::Mebibytes => self.is_used_memory(whole).then_some(MEMORY),
             Unit::Watts => (!self.is_near(self.cues.not_drawn, whole)).then_some(POWER),
-            Unit::Celsius | Unit::Fahrenheit => Some(TEMPERATURE),
+            Unit::Celsius | Unit::Fahrenheit => self
+                .document
+                .holds(self.cues.heat, self.document.whole(phrase.sentence))
+                .then_some(TEMPERATURE),
             Unit::Percent => {
                 let other_end = other_end.map(|(value, _)| value);
                 return self.battery(value, other_end, whole, readings);

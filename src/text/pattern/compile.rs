@@ -85,23 +85,57 @@ impl<'a> Compiler<'a> {
                 Shape::Sequence(parts) => parts.len() == 1 && is_one(parts[0].node),
                 _ => false,
             };
-            steps.push(Step { first, optional: node.optional, at_most_one });
+            steps.push(Step {
+                first,
+                optional: node.optional,
+                at_most_one,
+            });
         }
         let mut openings = vec![Vec::new(); Zone::Comment as usize + 1];
-        let mut finder = PairFinder { nodes: &nodes, steps: &steps, sets, pairs: Vec::new() };
+        let mut finder = PairFinder {
+            nodes: &nodes,
+            steps: &steps,
+            sets,
+            pairs: Vec::new(),
+        };
         for (search, (pattern, zones)) in self.searches.iter().enumerate() {
             for pattern in alternatives(&nodes, &steps, *pattern) {
                 finder.find(pattern, SymbolSet::ALL);
                 for (first, second) in finder.pairs.drain(..) {
-                    let opening = Opening { second, alternative: (search, pattern) };
-                    zones.iter().for_each(|&zone| openings[zone as usize].push((first, opening)));
+                    let opening = Opening {
+                        second,
+                        alternative: (search, pattern),
+                    };
+                    zones
+                        .iter()
+                        .for_each(|&zone| openings[zone as usize].push((first, opening)));
                 }
             }
         }
         let sets = finder.sets;
         let index = |openings: &Vec<_>| Index::new(openings, &sets, vocabulary.symbol_count());
         let indexes = openings.iter().map(index).collect();
-        Phrasebook { vocabulary, nodes, steps, sets, skipped_lines: skipped_lines.to_vec(), indexes }
+        let signature = |step: &Step| {
+            if step.optional {
+                u64::MAX
+            } else {
+                sets.signature(step.first)
+            }
+        };
+        let signatures = steps.iter().map(signature).collect();
+        let mut by_first_byte = vec![Vec::new(); 256];
+        for start in skipped_lines.iter().filter(|start| !start.is_empty()) {
+            by_first_byte[usize::from(start.as_bytes()[0])].push(start.clone());
+        }
+        Phrasebook {
+            vocabulary,
+            nodes,
+            steps,
+            sets,
+            signatures,
+            skipped_lines: by_first_byte,
+            indexes,
+        }
     }
 }
 
@@ -119,11 +153,15 @@ impl PairFinder<'_> {
         let steps = self.steps;
         match &self.nodes[pattern.0].shape {
             _ if steps[pattern.0].at_most_one => self.pairs.push((steps[pattern.0].first, next)),
-            Shape::Choice { options, .. } => options.iter().for_each(|&option| self.find(option, next)),
+            Shape::Choice { options, .. } => {
+                options.iter().for_each(|&option| self.find(option, next))
+            }
             shape @ Shape::Sequence(parts) => {
                 for (index, part) in openers(self.nodes, shape).enumerate() {
                     let rest = parts[index + 1..].iter().map(|part| steps[part.node.0]);
-                    let rest = rest.map(|step| (step.first, step.optional)).chain([(next, false)]);
+                    let rest = rest
+                        .map(|step| (step.first, step.optional))
+                        .chain([(next, false)]);
                     let reachable = rest.take_while_inclusive(|&(_, optional)| optional);
                     let next = self.sets.union(reachable.map(|(first, _)| first));
                     self.find(part, next);
@@ -138,22 +176,28 @@ impl Index {
     fn new(openings: &[(SymbolSet, Opening)], sets: &SymbolSets, symbol_count: usize) -> Self {
         let mut bounds = vec![0; symbol_count + 2];
         for &(first, _) in openings {
-            sets.members(first).for_each(|symbol| bounds[symbol as usize + 2] += 1);
+            sets.members(first)
+                .for_each(|symbol| bounds[symbol as usize + 2] += 1);
         }
         (1..bounds.len()).for_each(|at| bounds[at] += bounds[at - 1]);
-        let mut by_symbol = vec![0; bounds[symbol_count + 1] as usize];
+        let mut by_symbol = vec![(0, 0); bounds[symbol_count + 1] as usize];
         let mut seconds = vec![0; symbol_count];
- for (index, &(first, opening)) in (0..).zip(openings) {
- let second = sets.signature(opening.second);
+        for (index, &(first, opening)) in (0..).zip(openings) {
+            let second = sets.signature(opening.second);
             for symbol in sets.members(first) {
                 let free = &mut bounds[symbol as usize + 1];
-                by_symbol[*free as usize] = index;
+                by_symbol[*free as usize] = (second, index);
                 *free += 1;
- seconds[symbol as usize] |= second;
+                seconds[symbol as usize] |= second;
             }
         }
         let openings = openings.iter().map(|&(_, opening)| opening).collect();
-        Self { openings, seconds, by_symbol, bounds }
+        Self {
+            openings,
+            seconds,
+            by_symbol,
+            bounds,
+        }
     }
 }
 
@@ -170,4 +214,3 @@ fn alternatives(nodes: &[Node], steps: &[Step], pattern: Pattern) -> Vec<Pattern
     }
     found
 }
-

@@ -34,8 +34,11 @@ pub struct Phrasebook {
     nodes: Vec<Node>,
     /// One for each node.
     steps: Vec<Step>,
+    /// For each node, the signature of its first symbols; all ones if it can be empty.
+    signatures: Vec<u64>,
     sets: SymbolSets,
-    skipped_lines: Vec<String>,
+    /// By first byte.
+    skipped_lines: Vec<Vec<String>>,
     /// One for each zone.
     indexes: Vec<Index>,
 }
@@ -45,8 +48,9 @@ struct Index {
     openings: Vec<Opening>,
     /// For each first symbol, the [`signature`] of what can come second: one test rules out most places.
     seconds: Vec<u64>,
-    /// Indices into `openings`, by first symbol and then in the order of the searches.
-    by_symbol: Vec<u32>,
+    /// Indices into `openings`, each after the signature of its second symbols: by first symbol,
+    /// and then in the order of the searches.
+    by_symbol: Vec<(u64, u32)>,
     /// Where each symbol's part of `by_symbol` starts.
     bounds: Vec<u32>,
 }
@@ -61,8 +65,8 @@ struct Node {
 enum Shape {
     Word {
         /// An index into the parser's entries.
- entry: usize,
- stem: bool,
+        entry: usize,
+        stem: bool,
         spelling: String,
         kind: Kind,
     },
@@ -115,28 +119,39 @@ impl Phrasebook {
 
     /// Whether the protocol says that such a line is routine and not to be read.
     pub fn skips(&self, line: &str) -> bool {
-        let first = line.as_bytes().first();
-        (self.skipped_lines.iter()).any(|start| start.as_bytes().first() == first && line.starts_with(start))
+        let starts = line
+            .bytes()
+            .next()
+            .map(|first| &self.skipped_lines[usize::from(first)]);
+        starts.is_some_and(|starts| starts.iter().any(|start| line.starts_with(start)))
     }
 
     /// Reports the longest match of each of the zone's searches at each place in a sentence.
-    pub fn scan(&self, zone: Zone, tokens: &[Token], mut found: impl FnMut(SearchId, Range<usize>)) {
+    pub fn scan(
+        &self,
+        zone: Zone,
+        tokens: &[Token],
+        mut found: impl FnMut(SearchId, Range<usize>),
+    ) {
         let index = &self.indexes[zone as usize];
         for (at, token) in tokens.iter().enumerate() {
             let symbol = token.symbol as usize;
- let second = tokens.get(at + 1).map_or(UNKNOWN, |next| next.symbol);
+            let second = tokens.get(at + 1).map_or(UNKNOWN, |next| next.symbol);
             if (index.seconds[symbol] & signature(second) == 0) | (token.joint == Joint::Fused) {
                 continue;
             }
             let openings = index.bounds[symbol] as usize..index.bounds[symbol + 1] as usize;
             let mut best: Option<(SearchId, usize)> = None;
             let mut tried = None;
- for &opening in &index.by_symbol[openings] {
- let opening = &index.openings[opening as usize];
- let (search, pattern) = opening.alternative;
+            let likely = index.by_symbol[openings]
+                .iter()
+                .filter(|(seconds, _)| seconds & signature(second) != 0);
+            for &(_, opening) in likely {
+                let opening = &index.openings[opening as usize];
+                let (search, pattern) = opening.alternative;
                 if self.sets.holds(opening.second, second)
                     && tried.replace(opening.alternative) != Some(opening.alternative)
- && let Some(end) = self.longest(pattern, tokens, at)
+                    && let Some(end) = self.longest(pattern, tokens, at)
                 {
                     if let Some((search, end)) = best.take_if(|(earlier, _)| *earlier != search) {
                         found(search, at..end);
@@ -194,7 +209,9 @@ impl Phrasebook {
     #[inline(always)]
     fn lengths(&self, pattern: Pattern, tokens: &[Token], at: usize) -> Lengths {
         let step = self.steps[pattern.0];
-        let starts = tokens.get(at).is_some_and(|token| self.sets.holds(step.first, token.symbol));
+        let starts = tokens
+            .get(at)
+            .is_some_and(|token| self.sets.holds(step.first, token.symbol));
         if step.at_most_one {
             Lengths::from(starts) << 1 | Lengths::from(step.optional)
         } else if starts || step.optional {
@@ -204,19 +221,36 @@ impl Phrasebook {
         }
     }
 
-    fn compound_lengths(&self, pattern: Pattern, tokens: &[Token], at: usize, starts: bool) -> Lengths {
+    fn compound_lengths(
+        &self,
+        pattern: Pattern,
+        tokens: &[Token],
+        at: usize,
+        starts: bool,
+    ) -> Lengths {
         match &self.nodes[pattern.0].shape {
             Shape::Word { .. } | Shape::Number => unreachable!("these match one token"),
             Shape::Start => Lengths::from(at == 0),
             Shape::End => Lengths::from(at == tokens.len()),
             Shape::Gap(most) => {
-                let open = tokens[at..].iter().take(*most).take_while(|token| token.kind != Kind::Break);
+                let open = tokens[at..]
+                    .iter()
+                    .take(*most)
+                    .take_while(|token| token.kind != Kind::Break);
                 (2 << open.count()) - 1
             }
             Shape::Sequence(parts) => self.sequence_lengths(parts, tokens, at),
-            Shape::Choice { skippable: true, .. } if !starts => 1,
+            Shape::Choice {
+                skippable: true, ..
+            } if !starts => 1,
             Shape::Choice { options, skippable } => {
-                let lengths = options.iter().map(|&option| self.lengths(option, tokens, at));
+                let first = tokens
+                    .get(at)
+                    .map_or(u64::MAX, |token| signature(token.symbol));
+                let likely = options
+                    .iter()
+                    .filter(|option| self.signatures[option.0] & first != 0);
+                let lengths = likely.map(|&option| self.lengths(option, tokens, at));
                 lengths.fold(Lengths::from(*skippable), |all, lengths| all | lengths)
             }
         }
@@ -226,7 +260,8 @@ impl Phrasebook {
     fn sequence_lengths(&self, parts: &[Part], tokens: &[Token], at: usize) -> Lengths {
         let mut reached: Lengths = 1;
         for part in parts {
-            let further = ones(reached).map(|length| self.part_lengths(part, tokens, at + length as usize) << length);
+            let further = ones(reached)
+                .map(|length| self.part_lengths(part, tokens, at + length as usize) << length);
             reached = further.fold(0, |all, lengths| all | lengths);
             if reached == 0 {
                 break;
@@ -244,7 +279,6 @@ impl Phrasebook {
                 .is_some_and(|token| token.joint == Joint::Spaced);
         if apart { lengths & 1 } else { lengths }
     }
-
 }
 
 /// The parts of a node that a match of it can start in.

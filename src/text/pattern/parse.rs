@@ -29,7 +29,7 @@ impl<'a> Parser<'a> {
     pub fn new(lists: &'a BTreeMap<String, Texts>) -> Self {
         Self {
             nodes: Vec::new(),
-entries: IndexSet::default(),
+            entries: IndexSet::default(),
             lists,
             read: FxHashMap::default(),
             depth: 0,
@@ -126,9 +126,17 @@ entries: IndexSet::default(),
             !parts.is_empty(),
             "an alternative is empty; is there a stray `|`?"
         );
-        if let [Part { node, separator: None, variable: false, .. }] = parts[..] {
- return Ok(node);
- }
+        if let [
+            Part {
+                node,
+                separator: None,
+                variable: false,
+                ..
+            },
+        ] = parts[..]
+        {
+            return Ok(node);
+        }
         let optional = parts.iter().all(|part| self.nodes[part.node.0].optional);
         Ok(self.push(Shape::Sequence(parts), optional))
     }
@@ -165,24 +173,32 @@ entries: IndexSet::default(),
     /// Takes the token that `rest` starts with, if it starts with one.
     fn word(&mut self, rest: &mut &str) -> Option<Pattern> {
         if rest.starts_with(' ') {
- return None;
- }
+            return None;
+        }
         let end = rest.find(|c: char| c.is_whitespace() || SPECIAL.contains(&c));
         let mut tokens = Vec::new();
-        tokenize(rest, 0..end.unwrap_or(rest.len()), &Vocabulary::default(), &mut tokens);
+        tokenize(
+            rest,
+            0..end.unwrap_or(rest.len()),
+            &Vocabulary::default(),
+            &mut tokens,
+        );
         let token = tokens.first().filter(|token| token.start == 0)?;
         let (spelling, mut after) = rest.split_at(token.end as usize);
         let mut entry = match token.kind {
             Kind::Break => ",".to_owned(),
             _ => folded(spelling),
         };
-        let stem = token.kind == Kind::Word && entry.len() >= SHORTEST_STEM && after.starts_with('*');
- if stem {
+        let stem =
+            token.kind == Kind::Word && entry.len() >= SHORTEST_STEM && after.starts_with('*');
+        if stem {
             entry.push('*');
             after = &after[1..];
         }
         *rest = after;
-        let shape = Shape::Word { entry: self.entries.insert_full(entry).0, stem,
+        let shape = Shape::Word {
+            entry: self.entries.insert_full(entry).0,
+            stem,
             spelling: spelling.to_owned(),
             kind: token.kind,
         };

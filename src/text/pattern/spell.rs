@@ -7,13 +7,23 @@ use crate::text::tokens::Token;
 
 impl Phrasebook {
     /// The `part`th variable part of a match as its pattern spells it; for 0, the whole match.
-    pub fn spell(&self, pattern: Pattern, part: usize, text: &str, tokens: &[Token], found: Range<usize>) -> String {
+    pub fn spell(
+        &self,
+        pattern: Pattern,
+        part: usize,
+        text: &str,
+        tokens: &[Token],
+        found: Range<usize>,
+    ) -> String {
         let mut spelling = Spelling::default();
         if part == 0 {
             self.trace(pattern, text, tokens, found, &mut spelling);
         } else if let Some(option) = self.option(pattern, tokens, &found)
             && let Shape::Sequence(parts) = &self.nodes[option.0].shape
-            && let Some((part, range)) = self.split(parts, tokens, found).filter(|(part, _)| part.variable).nth(part - 1)
+            && let Some((part, range)) = self
+                .split(parts, tokens, found)
+                .filter(|(part, _)| part.variable)
+                .nth(part - 1)
         {
             self.trace(part.node, text, tokens, range, &mut spelling);
         }
@@ -31,7 +41,12 @@ impl Phrasebook {
     }
 
     /// The tokens that each part takes of a match, the earlier parts as many as they can.
-    fn split<'a>(&self, parts: &'a [Part], tokens: &[Token], found: Range<usize>) -> impl Iterator<Item = (&'a Part, Range<usize>)> {
+    fn split<'a>(
+        &self,
+        parts: &'a [Part],
+        tokens: &[Token],
+        found: Range<usize>,
+    ) -> impl Iterator<Item = (&'a Part, Range<usize>)> {
         let mut at = found.start;
         let take = move |(index, part): (usize, &'a Part)| {
             let (start, own) = (at, self.part_lengths(part, tokens, at));
@@ -42,9 +57,9 @@ impl Phrasebook {
                         == 1
             };
             at = match own.count_ones() {
- 1 => start + own.ilog2() as usize,
- _ => (start..=found.end).rev().find(fits).unwrap_or(start),
- };
+                1 => start + own.ilog2() as usize,
+                _ => (start..=found.end).rev().find(fits).unwrap_or(start),
+            };
             (part, start..at)
         };
         parts.iter().enumerate().map(take)
@@ -60,7 +75,11 @@ impl Phrasebook {
     ) {
         match &self.nodes[pattern.0].shape {
             _ if found.is_empty() => {}
-            Shape::Word { stem: false, spelling, .. } => out.push(spelling),
+            Shape::Word {
+                stem: false,
+                spelling,
+                ..
+            } => out.push(spelling),
             Shape::Choice { .. } => {
                 if let Some(option) = self.option(pattern, tokens, &found) {
                     self.trace(option, text, tokens, found, out);
@@ -93,4 +112,3 @@ impl Spelling {
         self.text.push_str(word);
     }
 }
-

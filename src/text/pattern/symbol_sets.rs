@@ -8,7 +8,10 @@ use crate::text::vocabulary::Symbol;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum SymbolSet {
-    Run { first: Symbol, count: u32 },
+    Run {
+        first: Symbol,
+        count: u32,
+    },
     /// Where its bits start in [`SymbolSets`].
     Bits(u32),
 }
@@ -19,25 +22,36 @@ pub struct SymbolSets {
 }
 
 impl SymbolSet {
-    pub const ALL: Self = Self::Run { first: 0, count: u32::MAX };
+    pub const ALL: Self = Self::Run {
+        first: 0,
+        count: u32::MAX,
+    };
 }
 
 impl From<Range<Symbol>> for SymbolSet {
     fn from(range: Range<Symbol>) -> Self {
-        Self::Run { first: range.start, count: range.end - range.start }
+        Self::Run {
+            first: range.start,
+            count: range.end - range.start,
+        }
     }
 }
 
 impl SymbolSets {
     pub fn new(symbol_count: usize) -> Self {
-        Self { bits: Vec::new(), words_per_set: symbol_count.div_ceil(64) }
+        Self {
+            bits: Vec::new(),
+            words_per_set: symbol_count.div_ceil(64),
+        }
     }
 
     #[inline]
     pub fn holds(&self, set: SymbolSet, symbol: Symbol) -> bool {
         match set {
             SymbolSet::Run { first, count } => symbol.wrapping_sub(first) < count,
-            SymbolSet::Bits(start) => self.bits[(start + symbol / 64) as usize] >> (symbol % 64) & 1 == 1,
+            SymbolSet::Bits(start) => {
+                self.bits[(start + symbol / 64) as usize] >> (symbol % 64) & 1 == 1
+            }
         }
     }
 
@@ -52,14 +66,18 @@ impl SymbolSets {
         for set in sets {
             match set {
                 SymbolSet::ALL => {
- self.bits.truncate(start);
- return SymbolSet::ALL;
- }
+                    self.bits.truncate(start);
+                    return SymbolSet::ALL;
+                }
                 SymbolSet::Run { first, count } => {
-                    (first..first + count).for_each(|symbol| union[symbol as usize / 64] |= 1 << (symbol % 64));
+                    (first..first + count)
+                        .for_each(|symbol| union[symbol as usize / 64] |= 1 << (symbol % 64));
                 }
                 SymbolSet::Bits(from) => {
-                    union.iter_mut().zip(&earlier[from as usize..]).for_each(|(word, other)| *word |= other);
+                    union
+                        .iter_mut()
+                        .zip(&earlier[from as usize..])
+                        .for_each(|(word, other)| *word |= other);
                 }
             }
         }
@@ -70,7 +88,14 @@ impl SymbolSets {
     pub fn signature(&self, set: SymbolSet) -> u64 {
         match set {
             SymbolSet::ALL => u64::MAX,
-            _ => self.members(set).fold(0, |all, symbol| all | signature(symbol)),
+            SymbolSet::Run { first, count } => {
+                (first..first + count.min(128)).fold(0, |all, symbol| all | signature(symbol))
+            }
+            SymbolSet::Bits(start) => {
+                let words = &self.bits[start as usize..][..self.words_per_set];
+                let later = words[1..].iter().fold(0, |all, word| all | word);
+                words[0] | later & !0b11 | u64::from(later & 0b11 != 0) << 2
+            }
         }
     }
 
@@ -79,7 +104,9 @@ impl SymbolSets {
             SymbolSet::Run { first, count } => Either::Left(first..first + count),
             SymbolSet::Bits(start) => {
                 let words = (0..).zip(&self.bits[start as usize..][..self.words_per_set]);
-                Either::Right(words.flat_map(|(index, &word)| ones(word).map(move |bit| 64 * index + bit)))
+                Either::Right(
+                    words.flat_map(|(index, &word)| ones(word).map(move |bit| 64 * index + bit)),
+                )
             }
         }
     }

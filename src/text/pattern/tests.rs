@@ -23,7 +23,11 @@ fn first(pattern: &str, text: &str) -> Option<Vec<String>> {
     let mut tokens = Vec::new();
     tokenize(text, 0..text.len(), &book.vocabulary, &mut tokens);
     let found = book.matches(pattern, &tokens).next()?;
-    Some((0..3).map(|part| book.spell(pattern, part, text, &tokens, found.clone())).collect())
+    Some(
+        (0..3)
+            .map(|part| book.spell(pattern, part, text, &tokens, found.clone()))
+            .collect(),
+    )
 }
 
 #[test]
@@ -67,21 +71,45 @@ fn a_match_is_spelled_as_its_pattern_is() {
 fn searches_that_share_a_list_each_find_what_matching_alone_finds() {
     let lists = lists();
     let mut compiler = Compiler::new(&lists).unwrap();
-    let texts = ["<memory>", "<memory> | slow*", "[out of] <memory> [leak]", "# (gb|g) ..2 <memory>", "^ slow $", "(a|# x) A100"];
+    let texts = [
+        "<memory>",
+        "<memory> | slow*",
+        "[out of] <memory> [leak]",
+        "# (gb|g) ..2 <memory>",
+        "^ slow $",
+        "(a|# x) A100",
+    ];
     let patterns = texts.map(|text| compiler.pattern(&[text]).unwrap());
     for pattern in patterns {
         compiler.search(pattern, &[Zone::Prose]).unwrap();
     }
     let book = compiler.finish(&[]);
-    let words = ["out", "of", "ram", "memory", "leak", "8", "100", "gb", "slow", "slower", "a", "x", "A100", ",", "内存", "zzz"];
-    let sentences = prop::collection::vec((prop::sample::select(words.to_vec()), prop::sample::select(vec![" ", " ", "-", ""])), 1..9);
+    let words = [
+        "out", "of", "ram", "memory", "leak", "8", "100", "gb", "slow", "slower", "a", "x", "A100",
+        ",", "内存", "zzz",
+    ];
+    let sentences = prop::collection::vec(
+        (
+            prop::sample::select(words.to_vec()),
+            prop::sample::select(vec![" ", " ", "-", ""]),
+        ),
+        1..9,
+    );
     let outcome = TestRunner::deterministic().run(&sentences, |sentence| {
-        let text: String = sentence.iter().flat_map(|&(word, joint)| [word, joint]).collect();
+        let text: String = sentence
+            .iter()
+            .flat_map(|&(word, joint)| [word, joint])
+            .collect();
         let (mut tokens, mut scanned) = (Vec::new(), Vec::new());
         tokenize(&text, 0..text.len(), &book.vocabulary, &mut tokens);
-        book.scan(Zone::Prose, &tokens, |search, found| scanned.push((search, found)));
+        book.scan(Zone::Prose, &tokens, |search, found| {
+            scanned.push((search, found))
+        });
         scanned.sort_by_key(|&(search, _)| search);
-        let alone = patterns.iter().enumerate().flat_map(|(search, &pattern)| book.matches(pattern, &tokens).map(move |found| (search, found)));
+        let alone = patterns.iter().enumerate().flat_map(|(search, &pattern)| {
+            book.matches(pattern, &tokens)
+                .map(move |found| (search, found))
+        });
         prop_assert_eq!(scanned, alone.collect_vec());
         Ok(())
     });

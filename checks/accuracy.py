@@ -1,0 +1,83 @@
+"""Scores the built-in study's filter against the shared labels, and fails if a score has dropped.
+
+The labels are model-labelled. A hash of the address puts a quarter of them in the untouched part:
+tune rules on the other part alone (`--misses` lists its errors), so that the two stay comparable.
+"""
+
+import argparse
+import hashlib
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from common import SHARED, new_study, read_jsonl, require, scratch
+
+NAMES = ("llama.cpp", "on-device-cases")
+# How far a score may fall below the one recorded, for a change that trades one case for another.
+SLACK = 0.005
+# (field, measure): the study's target, and the score last recorded on all the labels.
+SCORES = {
+    ("retained", "recall"): (0.85, 0.0),
+    ("retained", "precision"): (0.75, 0.0),
+    ("cost", "f1"): (0.82, 0.0),
+    ("cohort", "accuracy"): (0.85, 0.0),
+    ("resource_category", "accuracy"): (0.80, 0.0),
+    ("entry_point", "macro_f1"): (0.60, 0.0),
+    ("models", "f1"): (0.85, 0.0),
+    ("quantizations", "f1"): (0.85, 0.0),
+    ("hardware", "f1"): (0.80, 0.0),
+    ("backends", "f1"): (0.80, 0.0),
+    ("metrics", "f1"): (0.80, 0.0),
+}
+LLAMA_CPP_COST_F1 = (0.78, 0.0)
+
+Label = dict[str, Any]
+
+
+def is_untouched(label: Label) -> bool:
+    return hashlib.sha256(label["url"].encode()).digest()[0] % 4 == 0
+
+
+def run_scorer(export: Path, labels: list[Label], option: str) -> str:
+    path = export.with_name("labels.jsonl")
+    path.write_text("".join(f"{json.dumps(label)}\n" for label in labels), encoding="utf-8")
+    command = [sys.executable, str(SHARED / "score.py"), str(export), str(path), option]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def report(export: Path, labels: list[Label], field: str, measure: str) -> list[float]:
+    """One score on the tuned part, the untouched part and both."""
+    tuned = [label for label in labels if not is_untouched(label)]
+    parts = (tuned, list(filter(is_untouched, labels)), labels)
+    return [json.loads(run_scorer(export, part, "--json"))[field][measure] for part in parts]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--misses", action="store_true", help="list the tuned part's errors")
+    arguments = parser.parse_args()
+    issues = [SHARED / "data" / "issues" / f"{name}.jsonl" for name in NAMES]
+    real, cases = (read_jsonl(SHARED / "data" / "labels" / f"{name}.jsonl") for name in NAMES)
+    rows = [(" ".join(key), real + cases, *key, *bars) for key, bars in SCORES.items()]
+    rows.append(("cost f1, llama.cpp alone", real, "cost", "f1", *LLAMA_CPP_COST_F1))
+    with new_study(files=issues) as study, scratch() as folder:
+        export = folder / "issues.jsonl"
+        study.run("export", "issues", "--format", "jsonl", "-o", export)
+        if arguments.misses:
+            tuned = [label for label in real + cases if not is_untouched(label)]
+            print(run_scorer(export, tuned, "--misses"))
+            return
+        print(f"{'model-labelled':28}{'target':>8}{'tuned':>8}{'untouched':>11}{'all':>8}")
+        dropped = []
+        for name, labels, field, measure, target, recorded in rows:
+            on_tuned, on_untouched, on_all = report(export, labels, field, measure)
+            print(f"{name:28}{target:8.2f}{on_tuned:8.3f}{on_untouched:11.3f}{on_all:8.3f}")
+            if on_all < max(target, recorded - SLACK):
+                dropped.append(f"{name} is {on_all:.3f}, recorded {recorded:.3f}")
+    require(not dropped, "; ".join(dropped))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+//! Which reports the built-in criteria keep, and how they class them. The texts are invented.
+
+use super::assess;
+
+#[test]
+fn symptoms_are_kept_and_classed() {
+    for (title, body, classes) in [
+        (
+            "App closes on load",
+            "My iPhone 13 has only 4GB, and the 1B loads.",
+            "mobile Memory",
+        ),
+        (
+            "Init fails",
+            "On RK3588:\n```\nE RKNN: failed to malloc npu memory\n```",
+            "embedded Memory",
+        ),
+        (
+            "Server gets bigger",
+            "On my M2 Pro it begins at 9 GB and grows to 28 GB.",
+            "apple-silicon Memory",
+        ),
+        (
+            "Painful",
+            "i5-8250U. A paragraph takes several minutes.",
+            "pc Latency",
+        ),
+        (
+            "3.1 is a step back",
+            "3.0 gave 22 t/s, and 3.1 gives 8 t/s.",
+            "unknown Throughput",
+        ),
+        (
+            "One evening",
+            "The battery of my Galaxy S22 is dead after an hour.",
+            "mobile Energy",
+        ),
+        (
+            "Jetson Orin Nano in a case",
+            "The GPU throttles after ten answers.",
+            "embedded Temperature",
+        ),
+        (
+            "IQ4_XS gives gibberish",
+            "On a Pixel 9. The Q4_K_M file works fine.",
+            "mobile Other",
+        ),
+        (
+            "手机很烫",
+            "骁龙8gen2，聊一会儿就发热。",
+            "mobile Temperature",
+        ),
+        ("加载失败", "开发板上内存不足。", "embedded Memory"),
+    ] {
+        let found = assess(title, body);
+        let value = |name: &str| &found.classes[name].value;
+        assert_eq!(found.drop_reason, None, "{title}");
+        assert_eq!(
+            format!("{} {}", value("cohort"), value("resource_category")),
+            classes,
+            "{title}"
+        );
+    }
+}
+
+#[test]
+fn words_that_are_no_symptom_are_dropped_with_their_reason() {
+    let routine_log =
+        "```\nKV buffer size = 512 MiB\neval time = 90 ms / 9 runs (10 ms per token)\n```";
+    for (title, body, reason) in [
+        ("Build fails on a Pi", "cc1plus: out of memory", "build"),
+        (
+            "Support the NPU",
+            "It would be faster, and the phone would not get hot.",
+            "request",
+        ),
+        (
+            "How much RAM do I need?",
+            "Will it run out of memory or be too slow?",
+            "question",
+        ),
+        (
+            "Converting Phi-4 fails",
+            "ValueError: unknown tensor",
+            "conversion",
+        ),
+        ("Wrong chat template", routine_log, "other-bug"),
+        (
+            "Crash at start",
+            "It is not slow, and there is no memory leak.",
+            "other-bug",
+        ),
+        (
+            "Crash at start",
+            "- [x] The app is slow\n<!-- Is it out of memory? -->\n> it is slow",
+            "other-bug",
+        ),
+        (
+            "Temperature is ignored",
+            "As a power user on Microsoft Edge I set temperature to 90.",
+            "other-bug",
+        ),
+        (
+            "Results: Raspberry Pi 5",
+            "For the table: 5 tokens/s at 9 W.",
+            "other",
+        ),
+        (
+            "Slow prefill",
+            "On an RTX 4090 with a Ryzen 9 7950X.",
+            "off-device",
+        ),
+    ] {
+        assert_eq!(
+            assess(title, body).drop_reason.as_deref(),
+            Some(reason),
+            "{title}: {body}"
+        );
+    }
+}
+
+#[test]
+fn the_exclusion_rules_alone_reject_only_what_they_name() {
+    let excluded = |title| assess(title, "").criteria["cost"].excluded;
+    assert!(excluded("Feature request: dark mode"));
+    assert!(!excluded("Crash at start"));
+}

@@ -1,0 +1,213 @@
+//! The built-in lexicons, and which facts are paired.
+
+use itertools::Itertools;
+use proptest::prelude::*;
+use proptest::test_runner::TestRunner;
+use serde_json::json;
+use stargazer::domain::issue::{Comment, Issue};
+
+use super::{assess, assess_issue};
+
+fn values(lexicon: &str, body: &str) -> String {
+    assess("", body).facts[lexicon]
+        .iter()
+        .map(|fact| &fact.value)
+        .join(", ")
+}
+
+/// Each run as its facts and then its numbers.
+fn runs(body: &str) -> Vec<String> {
+    let found = assess("", body);
+    let describe = |run: &stargazer::domain::assessment::Run| {
+        let facts = run
+            .facts
+            .iter()
+            .map(|(name, &at)| found.facts[name][at].value.clone());
+        facts
+            .chain(
+                run.metrics
+                    .iter()
+                    .map(|&at| found.metrics[at].value.to_string()),
+            )
+            .join(" ")
+    };
+    found.runs.iter().map(describe).collect()
+}
+
+#[test]
+fn facts_are_named_one_way_however_they_are_typed() {
+    for (lexicon, body, expected) in [
+        (
+            "hardware",
+            "samsung s23 ultra (8gen2), rpi4 and 2x3090",
+            "Galaxy S23 Ultra, Snapdragon 8 Gen 2, Raspberry Pi 4, RTX 3090",
+        ),
+        (
+            "hardware",
+            "A MacBook Pro with an M1, an m1max to be exact",
+            "Apple M1 Max",
+        ),
+        ("hardware", "It waits a 100 ms for the M.2 SSD", ""),
+        (
+            "models",
+            "llama.cpp and Ollama call llama_decode for models/7B/ggml-model.bin",
+            "",
+        ),
+        (
+            "models",
+            "DeepSeek-R1-Distill-Qwen-7B and tinyllama",
+            "deepseek, tinyllama",
+        ),
+        ("backends", "With CLBlast, and without CUDA", "opencl"),
+        (
+            "backends",
+            "```\nIs CUDA available: False\nfound 1 ROCm devices\n```",
+            "rocm",
+        ),
+        (
+            "quantizations",
+            "./main -m m.q4_k_m.gguf -ctk q8_0",
+            "Q4_K_M",
+        ),
+        (
+            "kv_cache_types",
+            "./main -m m.q4_k_m.gguf -ctk q8_0",
+            "Q8_0",
+        ),
+        ("quantizations", "The 4-bit one and fp16", "INT4, F16"),
+        (
+            "quantizations",
+            "```\nllama_model_loader: - type q6_K: 1 tensors\nfile type = Q4_K - Medium\n```",
+            "Q4_K_M",
+        ),
+        (
+            "context_lengths",
+            "With num_ctx=4096, or a 32k context",
+            "4096, 32768",
+        ),
+    ] {
+        assert_eq!(values(lexicon, body), expected, "{body}");
+    }
+}
+
+#[test]
+fn a_model_has_its_version_and_size() {
+    for (body, details) in [
+        (
+            "Qwen2.5-Coder-1.5B-Instruct",
+            json!([{"version": "2.5", "size_b": 1.5}]),
+        ),
+        ("qwen3-30b-a3b", json!([{"version": "3", "size_b": 30.0}])),
+        (
+            "gemma3:270m, so Gemma is small",
+            json!([{"version": "3", "size_b": 0.27}]),
+        ),
+        ("the 7B llama", json!([{"size_b": 7.0}])),
+        ("Mixtral 8x7B", json!([{"size_b": 46.7}])),
+        ("Mistral 4bit", json!([{}])),
+        (
+            "llama3:8b or llama3:70b",
+            json!([{"version": "3", "size_b": 8.0}, {"version": "3", "size_b": 70.0}]),
+        ),
+    ] {
+        let found = assess("", body);
+        assert_eq!(
+            json!(
+                found.facts["models"]
+                    .iter()
+                    .map(|fact| &fact.details)
+                    .collect_vec()
+            ),
+            details,
+            "{body}"
+        );
+    }
+    assert_eq!(
+        assess("", "Q8_0").facts["quantizations"][0].details["bits_per_weight"],
+        8.5
+    );
+}
+
+#[test]
+fn each_number_stays_with_its_quantization() {
+    for body in [
+        "Q4_0 gives 12 t/s, Q8_0 only 7 t/s.",
+        "I get 12 t/s with Q4_0 and 7 t/s with Q8_0.",
+        "Q4_0 and Q8_0 give 12 and 7 t/s.",
+        "| format | t/s |\n|---|---|\n| Q4_0 | 12 |\n| Q8_0 | 7 |",
+        "| | Q4_0 | Q8_0 |\n|---|---|---|\n| decode (tok/s) | 12 | 7 |",
+        "```\n./main -m a.Q4_0.gguf\neval rate: 12 tokens/s\n./main -m a.Q8_0.gguf\neval rate: 7 tokens/s\n```",
+    ] {
+        assert_eq!(runs(body), ["Q4_0 12", "Q8_0 7"], "{body}");
+    }
+    assert_eq!(runs("Q4_0 and Q8_0 are near 9 t/s."), ["9", "Q4_0", "Q8_0"]);
+}
+
+#[test]
+fn runs_are_no_cross_product() {
+    assert_eq!(
+        runs("Gemma on a Pixel 8 and Qwen on an iPhone 15."),
+        ["gemma Pixel 8", "qwen iPhone 15"]
+    );
+    assert_eq!(
+        runs("I tried Gemma and Qwen. My phone is a Pixel 8 (Tensor G3)."),
+        ["gemma Pixel 8", "qwen Pixel 8"]
+    );
+    assert_eq!(
+        runs("I tried Gemma and Qwen.\nI own a Pixel 8 and an iPhone 15."),
+        ["gemma", "qwen", "Pixel 8", "iPhone 15"]
+    );
+    assert_eq!(
+        runs("The M2 Ultra with Metal is fine.\nThe RTX 4080 is not."),
+        ["Apple M2 Ultra metal", "RTX 4080"]
+    );
+}
+
+#[test]
+fn only_the_authors_comments_supply_a_missing_device() {
+    let mut issue = Issue::new("o/r#1".parse().unwrap(), "Crash", "It crashes.");
+    issue.head.author = Some("ann".to_owned());
+    for (author, body) in [
+        ("bob", "Fine on my RTX 4090."),
+        ("ann", "It is a Pixel 8, and slow too."),
+    ] {
+        let (author, body) = (Some(author.to_owned()), body.to_owned());
+        issue.comments.push(Comment {
+            github_id: None,
+            author,
+            created_at: None,
+            body,
+        });
+    }
+    let found = assess_issue(&issue);
+    assert_eq!(found.classes["cohort"].value, "mobile");
+    assert!(!found.criteria["cost"].passed);
+}
+
+#[test]
+fn any_text_gives_spans_that_lie_in_it_and_runs_that_resolve() {
+    let pieces = "\n|\n\n| | |```|<!--|-->|---|,|.|# |0|1.5|1e999|99999999999999999999|x|t/s|ms|GB|%|°C|Q4_0|Qwen|Pixel 8|slow|n't|n’t|内存|é|🔥|\u{a0}|to|per token|File \"|'|\t";
+    let pieces: Vec<&str> = pieces.split('|').chain(["|", "\n|-|-|\n"]).collect();
+    let texts = prop::collection::vec(prop::sample::select(pieces), 0..40);
+    let outcome = TestRunner::deterministic().run(&texts, |pieces| {
+        let text = pieces.concat();
+        let found = assess(&text, &text);
+        let spans = found.facts.values().flatten().flat_map(|fact| &fact.spans);
+        for span in spans.chain(found.metrics.iter().map(|metric| &metric.span)) {
+            prop_assert!(
+                text.get(span.start..span.end)
+                    .is_some_and(|part| !part.is_empty())
+            );
+        }
+        let paired = found
+            .runs
+            .iter()
+            .flat_map(|run| &run.metrics)
+            .copied()
+            .sorted();
+        prop_assert!(paired.eq(0..found.metrics.len()));
+        prop_assert!(found.metrics.iter().all(|metric| metric.value.is_finite()));
+        Ok(())
+    });
+    outcome.unwrap();
+}

@@ -1,0 +1,178 @@
+//! Measurements in prose, tables and the engines' logs.
+
+use itertools::Itertools;
+
+use super::assess;
+
+#[track_caller]
+fn check(body: &str, expected: &str) {
+    let metrics = assess("", body).metrics;
+    let shown = metrics
+        .iter()
+        .map(|metric| format!("{}={}", metric.kind, (metric.value * 100.0).round() / 100.0));
+    assert_eq!(shown.format(" ").to_string(), expected, "{body}");
+}
+
+#[test]
+fn prose_is_read_in_canonical_units() {
+    for (body, expected) in [
+        ("It gives 2,6 tk/s", "decode_tps=2.6"),
+        (
+            "About 10 sec/token, or a word every 4 seconds",
+            "decode_tps=0.1 decode_tps=0.25",
+        ),
+        ("30 tokens/min", "decode_tps=0.5"),
+        ("prefill 20 t/s decode 5 t/s", "prefill_tps=20 decode_tps=5"),
+        (
+            "20 t/s for prompt processing and 5 t/s generation",
+            "prefill_tps=20 decode_tps=5",
+        ),
+        ("It takes 2-3 s until the first token", "ttft_s=2 ttft_s=3"),
+        (
+            "It needs 45 seconds to load and 2 min 5 s for an answer",
+            "load_s=45 latency_s=125",
+        ),
+        (
+            "My phone has 8 GB of RAM and the app uses 5.5GB",
+            "memory_mib=5632",
+        ),
+        (
+            "The board draws 9 Watts from a 27W supply at 85°C",
+            "power_w=9 temperature_c=85",
+        ),
+        ("The battery went from 80% to 55%", "battery_pct=25"),
+        (
+            "The README promises 4 tok/s but I get 1 tok/s",
+            "decode_tps=1",
+        ),
+        (
+            "See https://example.org/70c2 for the CPU, where n=64 min_k is needed. It is 73 degrees and sunny.",
+            "",
+        ),
+        ("After 10 minutes it crashes with temperature 0.8", ""),
+        ("加载要30秒，内存占用3G", "load_s=30 memory_mib=3072"),
+    ] {
+        check(body, expected);
+    }
+}
+
+#[test]
+fn each_engines_log_is_read() {
+    for (log, expected) in [
+        (
+            "llama_print_timings: load time = 1500.00 ms\n\
+             llama_print_timings: sample time = 9.00 ms / 9 runs ( 1.00 ms per run)\n\
+             llama_print_timings: prompt eval time = 400.00 ms / 8 tokens ( 50.00 ms per token)\n\
+             llama_print_timings: eval time = 1800.00 ms / 9 runs ( 200.00 ms per run)\n\
+             llama_print_timings: total time = 4000.00 ms",
+            "load_s=1.5 prefill_tps=20 decode_tps=5 latency_s=4",
+        ),
+        (
+            "llama_perf_sampler_print: sampling time = 6.00 ms / 9 runs ( 0.67 ms per token, 1500.00 tokens per second)\n\
+             llama_perf_context_print: eval time = 900.00 ms / 9 runs ( 100.00 ms per token, 10.00 tokens per second)",
+            "decode_tps=10",
+        ),
+        (
+            "total duration: 1m3.5s\nload duration: 250ms\nprompt eval duration: 2s\nprompt eval rate: 31.5 tokens/s\neval rate: 4.2 tokens/s",
+            "latency_s=63.5 load_s=0.25 prefill_tps=31.5 decode_tps=4.2",
+        ),
+        (
+            "Prompt: 31 tokens, 138.9 tokens-per-sec\nGeneration: 200 tokens, 51.8 tokens-per-sec\nPeak memory: 2.5 GB",
+            "prefill_tps=138.9 decode_tps=51.8 memory_mib=2560",
+        ),
+        (
+            "Encode speed (Token/s): 12.5\nDecode speed (Token/s): 3",
+            "prefill_tps=12.5 decode_tps=3",
+        ),
+        (
+            "prefill_time 0.5 sec, prefill_rate 32 tokens/sec, decode_time 8 sec, decode_rate 16 tokens/sec",
+            "prefill_tps=32 decode_tps=16",
+        ),
+        (
+            "prefill: 80 tok/s, decoding: 9 tok/s (Prompt: 5 / Gen: 7)",
+            "prefill_tps=80 decode_tps=9",
+        ),
+        (
+            "prefill_speed: 70 tokens/s\ntime_to_first_token: 1.2 s\nfirst_init_time: 9000 ms",
+            "prefill_tps=70 ttft_s=1.2 load_s=9",
+        ),
+        (
+            "Load time: 3000 ms\nTokenization time: 1 ± 0.1 ms\nTTFT: 800 ± 9 ms\nTPOT: 125 ± 2 ms\nThroughput : 8.1 ± 0.2 tokens/s",
+            "load_s=3 ttft_s=0.8 decode_tps=8 decode_tps=8.1",
+        ),
+        (
+            "prefill cost: 900ms prefill speed: 11token/s",
+            "prefill_tps=11",
+        ),
+        (
+            "Generation: 10 tokens in 250.00s (0.0 tok/s)\nTotal: 400.00s",
+            "decode_tps=0.04 latency_s=400",
+        ),
+        (
+            "14.2 tok/sec • 90 tokens • 0.6s to first token",
+            "decode_tps=14.2 ttft_s=0.6",
+        ),
+        (
+            "\"memory_gb\": 8, \"load_s\": 2.4, \"decode_tok_s\": 57.9, \"ttft_s\": 0.9",
+            "load_s=2.4 decode_tps=57.9 ttft_s=0.9",
+        ),
+        (
+            "Mean TTFT (ms): 250\nMean TPOT (ms): 20",
+            "ttft_s=0.25 decode_tps=50",
+        ),
+        (
+            "Attempting to allocate 2147483648 bytes which is greater than the maximum allowed buffer size of 1073741824 bytes",
+            "memory_mib=2048",
+        ),
+        (
+            "failed to malloc npu memory, size: 1073741824, flags: 0x2",
+            "memory_mib=1024",
+        ),
+        (
+            "not enough space in the context's memory pool (needed 3145728, available 1048576)",
+            "memory_mib=3",
+        ),
+        (
+            "CUDA out of memory. Tried to allocate 20.00 MiB. GPU 0 has a total capacity of 8.00 GiB of which 3.00 MiB is free.",
+            "memory_mib=20",
+        ),
+        (
+            "Consumed 2min 3s CPU time, 512M memory peak",
+            "memory_mib=512",
+        ),
+        ("Physical footprint: 3.5G", "memory_mib=3584"),
+        (
+            "EXC_RESOURCE (RESOURCE_TYPE_MEMORY: high watermark memory limit exceeded) (limit=3072 MB)",
+            "",
+        ),
+        (
+            "KV buffer size = 512.00 MiB\nTemperature: 0.8\n| N/A 37C P8 37W / 150W | 0MiB / 8192MiB | 0% |",
+            "",
+        ),
+    ] {
+        check(&format!("```\n{log}\n```"), expected);
+    }
+}
+
+#[test]
+fn tables_take_their_meaning_from_headers_and_rows() {
+    check(
+        "| model | size | test | t/s |\n|---|--:|--:|--:|\n| a | 3.5 GiB | pp512 | 60.5 ± 0.4 |\n| a | 3.5 GiB | tg128 | 14.9 ± 0.2 |",
+        "prefill_tps=60.5 decode_tps=14.9",
+    );
+    check(
+        "prefill(tok/s) | TTFT (ms) | peak memory (GB)\n-- | -- | --\n90 | 500 | 2",
+        "prefill_tps=90 ttft_s=0.5 memory_mib=2048",
+    );
+}
+
+#[test]
+fn a_log_that_repeats_one_run_gives_its_first_few_timings() {
+    let log = (1..99)
+        .map(|rate| format!("eval rate: {rate} tokens/s"))
+        .join("\n");
+    check(
+        &format!("```\n{log}\n```"),
+        "decode_tps=1 decode_tps=2 decode_tps=3 decode_tps=4",
+    );
+}
