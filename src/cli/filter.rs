@@ -9,7 +9,7 @@ use super::output::aligned;
 use super::{Invocation, Outcome};
 use crate::domain::filtered::{DropCount, Funnel};
 use crate::domain::issue::IssueKey;
-use crate::domain::table::Table;
+use crate::domain::table::{Table, thousands};
 use crate::row;
 use crate::stages::{explain, filter};
 
@@ -63,7 +63,10 @@ fn describe_funnel(funnel: &Funnel) -> String {
     let mut rows = vec![row!["in the corpus", funnel.total, funnel.grid_hits, ""]];
     rows.extend(funnel.drops.iter().map(|drop| dropped("dropped", drop)));
     rows.extend(funnel.apart.iter().map(|drop| dropped("apart", drop)));
-    let note = format!("The grid alone would have missed {missed} of these");
+    let note = format!(
+        "The grid alone would have missed {} of these",
+        thousands(missed)
+    );
     rows.push(row!["kept", funnel.kept, funnel.kept - missed, note]);
     aligned(&Table::new(["", "issues", "grid hits", ""], rows))
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Findings;
 use crate::domain::assessment::Evidence;
 use crate::domain::issue::{Place, Span};
-use crate::domain::protocol::filter::{Classifier, Rule, Texts};
+use crate::domain::protocol::filter::{Classifier, Rule, Texts, Zone};
 use crate::facts::lexicon::LexiconReader;
 use crate::facts::{SPANS_KEPT, measurements};
 use crate::text::context::{DEFAULT_ZONES, Surroundings, zones_or};
@@ -180,10 +180,15 @@ impl<'a> CheckedRule<'a> {
     /// The first few of `phrases` that count and do not overlap.
     fn spans(&self, document: &Document, phrases: impl Iterator<Item = Phrase>) -> Vec<Span> {
         let zones = &self.rule.context.zones;
+        // A fact that a comment supplies is no part of the opening post, whatever its line looks like.
+        let zone = |phrase| match document.span(phrase).place {
+            Place::Comment(_) => Zone::Comment,
+            _ => document.zone(phrase),
+        };
         let mut taken = (0, 0);
         let counted = phrases.filter(|&phrase| {
             let counts = (phrase.sentence, phrase.start) >= taken
-                && (zones.is_empty() || zones.contains(&document.zone(phrase)))
+                && (zones.is_empty() || zones.contains(&zone(phrase)))
                 && self.surroundings.allow(document, phrase);
             if counts {
                 taken = (phrase.sentence, phrase.end);

@@ -5,9 +5,11 @@ use anyhow::{Context, Result};
 use super::grid;
 use crate::domain::filtered::{DropCount, Funnel, OUTSIDE_GRID};
 use crate::domain::fingerprint::Fingerprint;
+use crate::domain::issue::Issue;
 use crate::domain::protocol::filter::Reason;
 use crate::domain::protocol::{Frame, Protocol};
 use crate::domain::standing::Standing;
+use crate::domain::table::{counted, thousands};
 use crate::filter::Assessor;
 use crate::study::Study;
 use crate::study::corpus::Revision;
@@ -22,8 +24,10 @@ pub fn standing(study: &Study) -> Result<Standing> {
     }
     Ok(match funnel(study)? {
         Some(funnel) => Standing::done(format!(
-            "{} of {} issues kept, {} of them missed by the grid",
-            funnel.kept, funnel.total, funnel.kept_missed_by_grid
+            "{} of {} kept, {} of them missed by the grid",
+            thousands(funnel.kept),
+            counted(funnel.total, "issue"),
+            thousands(funnel.kept_missed_by_grid)
         )),
         None => Standing::stale("the issues or the protocol have changed"),
     })
@@ -38,20 +42,21 @@ pub fn run(study: &Study) -> Result<()> {
     let assessor = Assessor::new(&study.protocol.filter)?;
     let rules = Fingerprint::of(&study.protocol.filter);
     corpus.transaction(|| {
-        grid::run(study)?;
         if !corpus.is_current(ASSESSMENTS, &rules)? {
             let since = corpus
                 .result_revision(ASSESSMENTS, &rules)?
                 .unwrap_or(Revision::START);
             corpus.clear_assessments(since)?;
-            corpus.map_issues(
-                "Filtering",
-                since,
-                |issue| assessor.assess(issue).into(),
-                |id, row| corpus.save_assessment(id, row),
-            )?;
+            let assess = |issue: &Issue| assessor.assess(issue).into();
+            let save = |id, row| corpus.save_assessment(id, row);
+            if grid::stale_since(study)? == Some(since) {
+                grid::run_beside(study, "Filtering", since, assess, save)?;
+            } else {
+                corpus.map_issues("Filtering", since, assess, save)?;
+            }
             corpus.save_result(ASSESSMENTS, &rules, &())?;
         }
+        grid::run(study)?;
         let funnel = count(&study.protocol, corpus.drop_counts()?)?;
         corpus.save_result(FUNNEL, &inputs, &funnel)
     })

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::grid::GridMatch;
-use crate::domain::issue::Issue;
+use crate::domain::issue::{Issue, IssueId};
 use crate::domain::protocol::vocabulary::{StudyQuery, Vocabulary};
 use crate::query::{Matcher, Query};
 use crate::study::Study;
@@ -55,25 +55,39 @@ pub fn fingerprint(study: &Study) -> Fingerprint {
     )
 }
 
-pub fn is_current(study: &Study) -> Result<bool> {
-    study.corpus()?.is_current(RESULT, &fingerprint(study))
-}
-
 /// Matches the issues that changed, or all of them if the queries did.
 pub fn run(study: &Study) -> Result<()> {
-    if is_current(study)? {
-        return Ok(());
+    match stale_since(study)? {
+        Some(since) => run_beside(study, "Matching keywords", since, |_| (), |_, ()| Ok(())),
+        None => Ok(()),
     }
-    let (corpus, inputs) = (study.corpus()?, fingerprint(study));
-    let grid = Grid::new(&study.protocol.vocabulary)?;
+}
+
+/// The revision after which issues lack their matches; `None` if the grid is current.
+pub fn stale_since(study: &Study) -> Result<Option<Revision>> {
+    let corpus = study.corpus()?;
+    let seen = corpus.result_revision(RESULT, &fingerprint(study))?;
+    Ok((seen != Some(corpus.revision()?)).then(|| seen.unwrap_or(Revision::START)))
+}
+
+/// Matches the issues changed after `since`, which is [`stale_since`] or earlier, and does the
+/// caller's work on them in the same read of the corpus.
+pub fn run_beside<T: Send>(
+    study: &Study,
+    task: &str,
+    since: Revision,
+    map: impl Fn(&Issue) -> T + Sync,
+    mut sink: impl FnMut(IssueId, T) -> Result<()>,
+) -> Result<()> {
+    let (corpus, grid) = (study.corpus()?, Grid::new(&study.protocol.vocabulary)?);
     corpus.transaction(|| {
-        let since = corpus
-            .result_revision(RESULT, &inputs)?
-            .unwrap_or(Revision::START);
         corpus.clear_grid_matches(since)?;
-        let save = |id, found| corpus.save_grid_match(id, &found);
-        corpus.map_issues("Matching keywords", since, |issue| grid.find(issue), save)?;
-        corpus.save_result(RESULT, &inputs, &())
+        let save = |id, (found, other)| {
+            corpus.save_grid_match(id, &found)?;
+            sink(id, other)
+        };
+        corpus.map_issues(task, since, |issue| (grid.find(issue), map(issue)), save)?;
+        corpus.save_result(RESULT, &fingerprint(study), &())
     })
 }
 

@@ -215,7 +215,7 @@ cues! {
     counted = "# tokens in # s";
     /// A figure that someone else gave or that the author hoped for.
     claimed = "promis* | advertis* | claim* | readme | guide | paper | blog | docs | documentation | expect* | should | supposed
-        figured | hope* | hoping | would | ideally | theoretical* | spec sheet | announce* | official* | 官方 | 预期 | 文档 | 宣称";
+        figured | hope* | hoping | would | could be | maybe | guess* | ideally | theoretical* | spec sheet | announce* | official* | 官方 | 预期 | 文档 | 宣称";
     /// A turn back to what the author saw.
     observed = "but | only | get | got | getting | see | seeing | instead | mine | actual* | however | yet | while | 实际 | 但 | 只";
     range = "to | vs | versus | or | and | down to | up to | 到 | 至";

@@ -25,16 +25,20 @@ pub fn read(document: &Document, cues: &Cues, readings: &mut Vec<Reading>) {
             header = cells;
             continue;
         }
+        let mut inline: Vec<_> = readings
+            .iter_mut()
+            .filter(|reading| reading.phrase.sentence == row)
+            .collect();
         for (index, &cell) in cells.iter().enumerate() {
             let column = header
                 .get(index)
                 .copied()
                 .filter(|_| header.len() == cells.len());
             let reading = read_cell(document, cues, cell, column, cells[0]);
-            let inline = readings
+            let within = inline
                 .iter_mut()
                 .filter(|reading| cell.contains(reading.phrase));
-            inline.for_each(|reading| reading.column = column);
+            within.for_each(|reading| reading.column = column);
             found.extend(reading.map(|reading| Reading { column, ..reading }));
         }
     }

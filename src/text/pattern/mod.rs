@@ -60,6 +60,9 @@ struct Node {
     /// Whether it can match no token at all.
     optional: bool,
     starts_with_gap: bool,
+    /// How many nodes it has with each list written out, and how deep they go.
+    size: usize,
+    depth: usize,
 }
 
 enum Shape {

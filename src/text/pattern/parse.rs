@@ -13,6 +13,7 @@ use crate::text::vocabulary::{SHORTEST_STEM, Vocabulary, folded};
 
 const LONGEST_GAP: u32 = 30;
 const DEEPEST_NESTING: usize = 16;
+const LARGEST_PATTERN: usize = 200_000;
 const SPECIAL: [char; 12] = ['(', ')', '[', ']', '<', '>', '|', '#', '*', '^', '$', '\\'];
 
 pub(super) struct Parser<'a> {
@@ -45,7 +46,18 @@ impl<'a> Parser<'a> {
             let parsed = self.options(&mut rest, None);
             options.extend(parsed.with_context(|| format!("in the pattern `{line}`"))?);
         }
-        Ok(self.choice(options, false))
+        let pattern = self.choice(options, false);
+        let Node { size, depth, .. } = self.nodes[pattern.0];
+        // A level of brackets is a choice and a sequence.
+        ensure!(
+            depth <= 2 * DEEPEST_NESTING + 2,
+            "brackets and lists nest more than {DEEPEST_NESTING} deep"
+        );
+        ensure!(
+            size <= LARGEST_PATTERN,
+            "with its lists written out, the pattern has more than {LARGEST_PATTERN} parts"
+        );
+        Ok(pattern)
     }
 
     pub fn list(&mut self, name: &str) -> Result<Pattern> {
@@ -229,10 +241,21 @@ impl<'a> Parser<'a> {
     fn push(&mut self, shape: Shape, optional: bool) -> Pattern {
         let starts_with_gap = matches!(shape, Shape::Gap(_))
             || openers(&self.nodes, &shape).any(|part| self.nodes[part.0].starts_with_gap);
+        let parts = match &shape {
+            Shape::Sequence(parts) => parts.iter().map(|part| part.node).collect(),
+            Shape::Choice { options, .. } => options.clone(),
+            _ => Vec::new(),
+        };
+        let parts = parts.iter().map(|part| &self.nodes[part.0]);
+        let (size, depth) = parts.fold((1_usize, 0), |(size, depth), part| {
+            (size.saturating_add(part.size), depth.max(part.depth + 1))
+        });
         self.nodes.push(Node {
             shape,
             optional,
             starts_with_gap,
+            size,
+            depth,
         });
         Pattern(self.nodes.len() - 1)
     }

@@ -117,6 +117,21 @@ fn searches_that_share_a_list_each_find_what_matching_alone_finds() {
 }
 
 #[test]
+fn lists_that_multiply_or_nest_without_end_are_refused() {
+    for (copies, cause) in [(9, "more than 200000 parts"), (1, "nest more than 16 deep")] {
+        let list = |level: usize| match level {
+            0 => "word".to_owned(),
+            _ => vec![format!("<list{:03}>", level - 1); copies].join(" | "),
+        };
+        let lists = (0..99)
+            .map(|level| (format!("list{level:03}"), Texts(vec![list(level)])))
+            .collect();
+        let error = Compiler::new(&lists).err().unwrap();
+        assert!(format!("{error:#}").contains(cause), "{error:#}");
+    }
+}
+
+#[test]
 fn a_bad_pattern_is_refused_with_its_cause() {
     let deep = format!("{}a{}", "(".repeat(99), ")".repeat(99));
     for (pattern, cause) in [

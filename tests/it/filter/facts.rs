@@ -47,6 +47,11 @@ fn facts_are_named_one_way_however_they_are_typed() {
             "A MacBook Pro with an M1, an m1max to be exact",
             "Apple M1 Max",
         ),
+        (
+            "hardware",
+            "A galaxy s10+ and a Raspberry Pi 3B+",
+            "Galaxy S10+, Raspberry Pi 3B+",
+        ),
         ("hardware", "It waits a 100 ms for the M.2 SSD", ""),
         (
             "models",
@@ -169,7 +174,7 @@ fn only_the_authors_comments_supply_a_missing_device() {
     issue.head.author = Some("ann".to_owned());
     for (author, body) in [
         ("bob", "Fine on my RTX 4090."),
-        ("ann", "It is a Pixel 8, and slow too."),
+        ("ann", "It is a Pixel 8, and slow at 2 t/s."),
     ] {
         let (author, body) = (Some(author.to_owned()), body.to_owned());
         issue.comments.push(Comment {
