@@ -208,7 +208,7 @@ impl Reader {
             .strip_prefix('`')
             .and_then(|rest| rest.split_once("` "));
         let line = line.trim_start_matches(['`', '*', '-', ' ']);
-        if remark.is_none() && has_log_prefix(line) {
+        if remark.is_none() && (has_log_prefix(line) || has_clock(line)) {
             return Zone::Log;
         }
         let look = Look::of(line);
@@ -379,6 +379,25 @@ fn is_native_frame(line: &str) -> bool {
         [b'a', b't', b' ', .., b')'] | [.., b'^', b'^', b'^'] => true,
         _ => false,
     }
+}
+
+/// Whether a time of day, to the second, stands near the start, as it does after a worker's name.
+fn has_clock(line: &str) -> bool {
+    let head = &line.as_bytes()[..line.len().min(64)];
+    memchr::memchr_iter(b':', head).any(|at| {
+        matches!(
+            head[at..],
+            [
+                _,
+                b'0'..=b'5',
+                b'0'..=b'9',
+                b':',
+                b'0'..=b'5',
+                b'0'..=b'9',
+                ..
+            ]
+        )
+    })
 }
 
 /// Whether the line is an exception's or a compiler's message.

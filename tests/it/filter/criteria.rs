@@ -96,6 +96,11 @@ fn words_that_are_no_symptom_are_dropped_with_their_reason() {
             "other-bug",
         ),
         (
+            "Crash at start",
+            "(Worker pid=7) INFO 05-01 10:02:03 This can take up to several minutes.",
+            "other-bug",
+        ),
+        (
             "Temperature is ignored",
             "As a power user on Microsoft Edge I set temperature to 90.",
             "other-bug",
