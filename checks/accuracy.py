@@ -19,19 +19,19 @@ NAMES = ("llama.cpp", "on-device-cases")
 SLACK = 0.005
 # (field, measure): the study's target, and the score last recorded on all the labels.
 SCORES = {
-    ("retained", "recall"): (0.85, 0.0),
-    ("retained", "precision"): (0.75, 0.0),
-    ("cost", "f1"): (0.82, 0.0),
-    ("cohort", "accuracy"): (0.85, 0.0),
-    ("resource_category", "accuracy"): (0.80, 0.0),
-    ("entry_point", "macro_f1"): (0.60, 0.0),
-    ("models", "f1"): (0.85, 0.0),
-    ("quantizations", "f1"): (0.85, 0.0),
-    ("hardware", "f1"): (0.80, 0.0),
-    ("backends", "f1"): (0.80, 0.0),
-    ("metrics", "f1"): (0.80, 0.0),
+    ("retained", "recall"): (0.85, 0.925),
+    ("retained", "precision"): (0.75, 0.891),
+    ("cost", "f1"): (0.82, 0.926),
+    ("cohort", "accuracy"): (0.85, 0.945),
+    ("resource_category", "accuracy"): (0.80, 0.924),
+    ("entry_point", "macro_f1"): (0.60, 0.794),
+    ("models", "f1"): (0.85, 0.965),
+    ("quantizations", "f1"): (0.85, 0.902),
+    ("hardware", "f1"): (0.80, 0.974),
+    ("backends", "f1"): (0.80, 0.935),
+    ("metrics", "f1"): (0.80, 0.843),
 }
-LLAMA_CPP_COST_F1 = (0.78, 0.0)
+LLAMA_CPP_COST_F1 = (0.78, 0.893)
 
 Label = dict[str, Any]
 
