@@ -2,7 +2,8 @@
 //! follows a killed one waits just as long.
 
 use std::collections::BTreeMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -15,6 +16,7 @@ use crate::domain::table::thousands;
 use crate::progress;
 
 const FILE: &str = ".pace.json";
+const FILE_BYTES: usize = 1024;
 /// No limit of GitHub's lasts this long.
 pub const LONGEST_WAIT: Duration = Duration::from_secs(2 * 3600);
 /// The pause after a request whose answer, perhaps a refusal, a kill kept us from hearing.
@@ -173,11 +175,16 @@ impl Pacer {
         self.waited += wait;
     }
 
-    /// Not synced, and not worth failing for: a lost note costs one refused request.
+    /// One write of one length, which a kill cannot tear. It is not synced, and not worth failing
+    /// for: a lost note costs one refused request.
     fn save(&self) {
-        let draft = self.path.with_file_name(".tmp-pace");
-        let json = serde_json::to_vec(&self.state).unwrap_or_default();
-        let _ = fs::write(&draft, json).and_then(|()| fs::rename(&draft, &self.path));
+        let json = serde_json::to_string(&self.state).unwrap_or_default();
+        let file = File::options()
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&self.path);
+        let _ = file.and_then(|mut file| file.write_all(format!("{json:FILE_BYTES$}").as_bytes()));
     }
 }
 

@@ -64,7 +64,7 @@ fn own_words(issue: &Issue) -> Issue {
     own
 }
 
-/// The prose, headings, commands and code of `text`, without its web addresses.
+/// The prose, headings, commands and code of `text`, without its paths and web addresses.
 fn said(text: &str) -> String {
     let is_said = |line: &Line| {
         matches!(
@@ -74,7 +74,9 @@ fn said(text: &str) -> String {
     };
     let lines = structure::lines(text).into_iter().filter(is_said);
     let words = lines.flat_map(|line| text[line.range].split_whitespace());
-    words.filter(|word| !word.contains("://")).join(" ")
+    words
+        .filter(|word| word.matches(['/', '\\']).count() < 2)
+        .join(" ")
 }
 
 /// A line of `pip freeze`, `pip list`, `conda list` or an environment report: a name, a version.

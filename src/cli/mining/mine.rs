@@ -64,7 +64,7 @@ impl Arguments {
             study.check_collection_name(name)?;
         }
         let summary = mine::run(&study, &options)?;
-        let failures = print_summary(invocation, &summary, options.route)?;
+        let failures = print_summary(invocation, &summary)?;
         match self.collection {
             Some(name) if failures > 0 => progress::note(format!(
                 "{name} was not frozen; `stargazer collections freeze {name}` freezes the corpus as it is"
@@ -84,7 +84,7 @@ impl Arguments {
 }
 
 /// Returns how many repositories failed.
-fn print_summary(invocation: &Invocation, summary: &Summary, route: Route) -> Result<usize> {
+fn print_summary(invocation: &Invocation, summary: &Summary) -> Result<usize> {
     let Summary {
         repositories,
         usage,
@@ -111,6 +111,16 @@ fn print_summary(invocation: &Invocation, summary: &Summary, route: Route) -> Re
         });
         aligned(&Table::new(columns, rows))
     })?;
+    let skipped: usize = repositories
+        .iter()
+        .map(|mined| mined.tally.queries_skipped)
+        .sum();
+    if skipped > 0 {
+        progress::note(format!(
+            "Probes spared {}; `stargazer collections compare` sets the hits against local matching",
+            counted(skipped, "search")
+        ));
+    }
     let mut cost = counted(usage.requests as usize, "request");
     if usage.retries > 0 {
         cost += &format!(", {} of them repeated", usage.retries);
@@ -130,16 +140,6 @@ fn print_summary(invocation: &Invocation, summary: &Summary, route: Route) -> Re
         ));
     } else {
         progress::note(format!("Mined {all} in {cost}\nNext: `stargazer run`"));
-    }
-    if route == Route::Searched {
-        let skipped: usize = repositories
-            .iter()
-            .map(|mined| mined.tally.queries_skipped)
-            .sum();
-        progress::note(format!(
-            "Probes spared {}; `stargazer collections compare` sets the hits against local matching",
-            counted(skipped, "search")
-        ));
     }
     Ok(failures)
 }

@@ -70,7 +70,10 @@ pub enum Step {
     /// Reading the repository's REST list of comments.
     Comments { cursor: Option<String> },
     /// Completing the threads that still lack comments.
-    Threads,
+    Threads {
+        /// Whether every comment that changed was gathered, so that the others stand as stored.
+        has_changes: bool,
+    },
 }
 
 impl Checkpoint {

@@ -246,7 +246,7 @@ fn record_run(
             changes_since: None,
             last_change: None,
             digest: String::new(),
-            step: Step::Threads,
+            step: Step::Threads { has_changes: false },
             total: Some(issues.len()),
         };
         let checkpoint = Checkpoint {

@@ -107,7 +107,8 @@ fn run_pass(job: &mut Job) -> Result<()> {
     if let Step::Comments { cursor } = running(&mut job.checkpoint)?.step.clone() {
         list_comments(job, &pass, cursor)?;
     }
-    threads::complete(job, !pass.is_whole())?;
+    let has_changes = running(&mut job.checkpoint)?.step == Step::Threads { has_changes: true };
+    threads::complete(job, has_changes)?;
     job.commit(|repository, checkpoint| {
         let pass = running(checkpoint)?.clone();
         let listed = repository.listed_count(checkpoint.generation)?;
@@ -164,11 +165,14 @@ fn list_issues(job: &mut Job, pass: &Pass, mut cursor: Option<String>) -> Result
                     ),
                 },
             )?;
+            if cursor.is_none() {
+                repository.drop_held_comments()?;
+            }
             let step = match cursor.clone() {
                 None if api == Api::Rest && pays_to_list_comments(repository.awaited_counts()?) => {
                     Step::Comments { cursor: None }
                 }
-                None => Step::Threads,
+                None => Step::Threads { has_changes: false },
                 cursor => Step::Issues { api, cursor },
             };
             let pass = running(checkpoint)?;
@@ -202,7 +206,9 @@ fn list_comments(job: &mut Job, pass: &Pass, mut cursor: Option<String>) -> Resu
         cursor = page.next;
         job.commit(|repository, checkpoint| {
             running(checkpoint)?.step = match cursor.clone() {
-                None => Step::Threads,
+                None => Step::Threads {
+                    has_changes: !pass.is_whole(),
+                },
                 cursor => Step::Comments { cursor },
             };
             repository.hold_comments(page.comments)

@@ -144,18 +144,33 @@ impl MinedRepository<'_> {
 
     /// Keeps comments from the repository's list that belong to an awaited thread.
     pub fn hold_comments(&self, comments: Vec<(u32, Comment)>) -> Result<()> {
-        let mut hold = self.corpus.db.prepare_cached(
-            "INSERT OR REPLACE INTO loose_comments SELECT repository, number, ?3, ?4 FROM listed
-             WHERE repository = ?1 AND number = ?2 AND awaits_comments",
+        // An upsert would have SQLite journal whole pages anew for each comment.
+        let db = &self.corpus.db;
+        let mut insert =
+            db.prepare_cached("INSERT OR IGNORE INTO loose_comments VALUES (?, ?, ?, ?)")?;
+        let mut update = db.prepare_cached(
+            "UPDATE loose_comments SET json = ?4 WHERE (repository, number, github_id) = (?1, ?2, ?3)",
         )?;
         for (number, mut comment) in comments {
-            comment.body = redact(&comment.body).into_owned();
-            let (id, json) = (
-                comment.github_id.unwrap_or_default(),
-                serde_json::to_string(&comment)?,
-            );
-            hold.execute(params![self.id, number, id, json])?;
+            if self.listing(number)?.is_some_and(|(_, awaits)| awaits) {
+                comment.body = redact(&comment.body).into_owned();
+                let (id, json) = (
+                    comment.github_id.unwrap_or_default(),
+                    serde_json::to_string(&comment)?,
+                );
+                let row = params![self.id, number, id, json];
+                if insert.execute(row)? == 0 {
+                    update.execute(row)?;
+                }
+            }
         }
+        Ok(())
+    }
+
+    /// Forgets what an abandoned pass gathered, which may have been edited since.
+    pub fn drop_held_comments(&self) -> Result<()> {
+        let forget = "DELETE FROM loose_comments WHERE repository = ?";
+        self.corpus.db.execute(forget, [self.id])?;
         Ok(())
     }
 

@@ -241,6 +241,26 @@ fn without_a_token_comments_come_from_the_list_and_gaps_from_their_thread() {
         ["[email] 5"]
     );
     github.expect(&mut command(), 0, [ok(items)]);
+
+    // One comment gave way to another, which the count does not show.
+    let mut changed = rest_issue(1, "a", 1);
+    changed["updated_at"] = json!(day(20));
+    let list = || ok(json!([changed]));
+    let replies = [
+        list(),
+        hits(1, &[]),
+        list(),
+        hits(3, &[]),
+        ok(json!([comment(1, 20)])),
+    ];
+    github.expect(&mut command(), 0, replies);
+    assert_eq!(
+        column(
+            &study,
+            "SELECT body FROM comments WHERE github_id IN (5, 20)"
+        ),
+        ["[email] 20"]
+    );
 }
 
 #[test]
