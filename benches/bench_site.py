@@ -53,8 +53,16 @@ def time_site(study: Study) -> None:
         page.wait_for_selector("#explorer[aria-busy=false]")
         print(f"explorer opens: {page.evaluate('performance.now()'):.0f} ms")
         issue = (page.get_attribute("#results a", "href") or "").removeprefix("#")
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def busy_ms() -> float:
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            return 1000 * float(next(m["value"] for m in metrics if m["name"] == "TaskDuration"))
+
         for fragment in [*QUESTIONS, issue]:
-            print(f"{page.evaluate(TIME_ANSWER, fragment):6.0f} ms  {fragment}")
+            before, wall = busy_ms(), page.evaluate(TIME_ANSWER, fragment)
+            print(f"{wall:5.0f} ms, {busy_ms() - before:4.0f} ms of main-thread CPU  {fragment}")
 
 
 def main() -> None:

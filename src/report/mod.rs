@@ -52,7 +52,7 @@ pub fn render(
             "The data",
             each(&[
                 pages::repositories::page,
-                pages::provenance::page,
+                pages::collection::page,
                 pages::funnel::page,
                 pages::keywords::page,
                 pages::keyword_map::page,

@@ -13,7 +13,8 @@ use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
 use crate::report::page::Page;
 use crate::report::pages::{
-    agreement, audit, criteria, funnel, keywords, provenance, questions, repositories, rounds,
+    agreement, audit, collection, criteria, funnel, keywords, provenance, questions, repositories,
+    rounds,
 };
 use crate::report::site::Site;
 use crate::report::table::Table;
@@ -112,7 +113,7 @@ fn sources(page: &mut Page, record: &Record, site: &mut Site) {
         ));
     }
     page.paragraph(Text::join(note, " "));
-    page.show(provenance::collections(record, site, language));
+    page.show(collection::collections(record, site, language));
 
     page.heading(language.pick("Search strategy", "Estratégia de busca"));
     page.paragraph(keywords::passage(record, language));

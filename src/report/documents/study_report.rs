@@ -7,7 +7,9 @@ use crate::domain::rater::RaterKind;
 use crate::report::Record;
 use crate::report::language::Language;
 use crate::report::page::Page;
-use crate::report::pages::{agreement, audit, funnel, provenance, questions, repositories, rounds};
+use crate::report::pages::{
+    agreement, audit, collection, funnel, provenance, questions, repositories, rounds,
+};
 use crate::report::site::Site;
 use crate::report::text::Text;
 use crate::{prose, text};
@@ -56,7 +58,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
         page.paragraph(repositories::passage(record, language));
         page.paragraph(Text::join(provenance::note(record, language), " "));
         page.show(funnel::figure(record, found, language));
-        page.show(provenance::by_repository(record, language));
+        page.show(collection::by_repository(record, language));
     }
 
     for (question, summary) in asked.iter().zip(summaries) {

@@ -1,8 +1,10 @@
 //! The pages that present each stage. What the documents quote from them takes a language.
 
 pub mod agreement;
+mod agreement_details;
 pub mod audit;
 pub mod codebook;
+pub mod collection;
 pub mod criteria;
 pub mod downloads;
 pub mod funnel;
