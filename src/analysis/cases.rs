@@ -1,4 +1,5 @@
-//! The filtered issues, cut down to the fields that the questions name.
+//! The filtered issues, cut down to the fields that the questions name. They come in any order,
+//! so no result may follow the order of cases or of levels.
 
 use std::cmp::Ordering;
 
@@ -97,13 +98,11 @@ impl Cases {
                         .collect_vec()
                 }
             };
-            levels.extend(
-                indices
-                    .into_iter()
-                    .sorted()
-                    .dedup()
-                    .map(|index| Level { field: id, index }),
-            );
+            for level in indices.into_iter().map(|index| Level { field: id, index }) {
+                if !levels.contains(&level) {
+                    levels.push(level);
+                }
+            }
         }
         let runs = issue
             .assessment

@@ -7,6 +7,7 @@ use crate::domain::filtered::BUILT_IN_FIELDS;
 use crate::domain::protocol::Protocol;
 use crate::domain::protocol::analysis::Question;
 use crate::domain::protocol::filter::{Filter, Lexicon};
+use crate::facts::measurements::KINDS;
 
 /// More fields than this leave no two issues alike, and multiply the combinations of each.
 const MAX_FIELDS_COMBINED: usize = 6;
@@ -17,11 +18,7 @@ pub fn check(protocol: &Protocol) -> Result<()> {
 
 /// Whether the filter, or GitHub, gives `field` its values.
 pub(super) fn is_known_to_rules(filter: &Filter, field: &str) -> bool {
-    rule_fields(filter).contains(stem(field))
-}
-
-fn stem(field: &str) -> &str {
-    field.split('.').next().unwrap_or(field)
+    rule_fields(filter).contains(field)
 }
 
 fn check_section(protocol: &Protocol) -> Result<()> {
@@ -83,6 +80,16 @@ fn check_question(protocol: &Protocol, question: &Question, known: &[String]) ->
                 protocol.filter.measurements.is_some(),
                 "a comparison needs measurements; set `measurements` under [filter]"
             );
+            if let Some(name) = comparison
+                .metrics
+                .iter()
+                .find(|name| !KINDS.contains(&name.as_str()))
+            {
+                bail!(
+                    "there is no measurement named {name:?}; the measurements are {}",
+                    KINDS.join(", ")
+                );
+            }
             comparison
                 .within
                 .iter()
@@ -105,7 +112,7 @@ fn check_question(protocol: &Protocol, question: &Question, known: &[String]) ->
 
 fn check_field(field: &str, known: &[String]) -> Result<()> {
     ensure!(
-        known.iter().any(|name| name == stem(field)),
+        known.iter().any(|name| name == field),
         "there is no field named {field:?}; the fields are {}",
         known.iter().unique().join(", ")
     );

@@ -16,6 +16,9 @@ use crate::domain::protocol::analysis::Comparison;
 use crate::domain::rater::RaterKind;
 use crate::stats::comparison::{bootstrap_median, cliffs_delta, kruskal_wallis, median};
 
+/// A metric, and the values that are held constant.
+type PanelKey = (usize, Vec<Level>);
+
 /// What one issue contributes to one group.
 #[derive(Clone, Copy)]
 struct Point<'a> {
@@ -69,8 +72,7 @@ impl<'a> Setting<'a> {
     fn panels(&self, within: &[String]) -> Finding {
         let cases = self.material.cases;
         let fields = cases.fields(within);
-        let mut panels: BTreeMap<(usize, Vec<Level>), BTreeMap<Level, Vec<Point>>> =
-            BTreeMap::new();
+        let mut panels: BTreeMap<PanelKey, BTreeMap<Level, Vec<Point>>> = BTreeMap::new();
         for case in self.material.cases_of(self.variant) {
             for (panel, groups) in
                 self.measured(case, |run| cases.combinations_in_run(case, run, &fields))
@@ -177,7 +179,7 @@ impl<'a> Setting<'a> {
     fn pairs(&self) -> Finding {
         let cases = self.material.cases;
         let fields = cases.fields(&self.comparison.paired_on);
-        let mut rows: BTreeMap<(usize, Level, Level), Vec<(&Case, f64)>> = BTreeMap::new();
+        let mut rows: BTreeMap<_, Vec<(&Case, f64)>> = BTreeMap::new();
         for case in self.material.cases_of(self.variant) {
             // Two runs that both leave a field unsaid are taken to agree in it.
             let setup = |run: &Run| {
@@ -233,7 +235,7 @@ impl<'a> Setting<'a> {
         &self,
         case: &Case,
         contexts: impl Fn(&Run) -> Vec<Vec<Level>>,
-    ) -> impl Iterator<Item = ((usize, Vec<Level>), Vec<(Level, f64)>)> {
+    ) -> impl Iterator<Item = (PanelKey, Vec<(Level, f64)>)> {
         let (cases, wanted) = (self.material.cases, &self.comparison.metrics);
         let mut found: BTreeMap<_, IndexMap<Level, Vec<f64>>> = BTreeMap::new();
         for run in case.runs.iter().filter(|run| !run.metrics.is_empty()) {
@@ -262,7 +264,7 @@ impl<'a> Setting<'a> {
 
     fn group(&self, group: Level, mut points: Vec<(&Case, f64)>) -> MedianGroup {
         let analysis = self.material.analysis;
-        points.sort_by(|a, b| a.1.total_cmp(&b.1));
+        points.sort_by(|a, b| a.1.total_cmp(&b.1).then_with(|| a.0.key.cmp(&b.0.key)));
         let (repositories, values): (Vec<&str>, Vec<f64>) = points
             .iter()
             .map(|(case, value)| (case.key.repo.as_str(), value))

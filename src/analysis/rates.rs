@@ -86,7 +86,7 @@ fn table(material: &Material, rate: &Rate, by: &[String], variant: Variant) -> F
     let holdings = all
         .iter()
         .map(|(case, _)| &case.key.repo)
-        .dedup()
+        .unique()
         .map(|repo| (material.holding)(repo))
         .collect_vec();
     let held =

@@ -14,9 +14,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Cases;
 use super::keywords::folded_words;
+use crate::cluster::terms::is_stop_word;
 use crate::domain::answers::{Axis, Count, Suggestion};
 use crate::domain::issue::Issue;
 use crate::domain::protocol::vocabulary::Vocabulary;
+use crate::domain::pseudonym;
 use crate::query::{Matcher, Query, words};
 use crate::stats::interval::wilson;
 use crate::text::prose;
@@ -194,8 +196,10 @@ fn candidates(vocabulary: &Vocabulary, sample: &[(Unfound, Issue)]) -> Vec<Vec<S
 }
 
 fn is_telling(term: &[String]) -> bool {
+    let is_filler =
+        |word: &str| is_stop_word(word) || word == pseudonym::PREFIX.trim_end_matches('_');
     term.iter()
-        .all(|word| word.contains(char::is_alphabetic) && word.len() > 1)
+        .all(|word| word.contains(char::is_alphabetic) && word.len() > 1 && !is_filler(word))
 }
 
 /// Finds thousands of terms in a text at the cost of one look-up per word.

@@ -10,8 +10,8 @@ use memchr::memmem;
 
 use super::issue::{Issue, IssueHead};
 
-/// No login on github.com has an underscore.
-const PREFIX: &str = "user_";
+/// What every pseudonym starts with. No login on github.com has an underscore.
+pub const PREFIX: &str = "user_";
 
 /// A login of letters alone that is shorter than this may be an ordinary word, such as `memory`.
 const DISTINCTIVE_LETTERS: usize = 8;

@@ -6,14 +6,14 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
-use rayon::prelude::*;
 
 use super::filter;
 use crate::analysis::{self, Cases, Holding, KeywordTally, Material, Shortlist, Unfound};
 use crate::domain::answers::{Answers, Suggestion};
 use crate::domain::collection::Route;
 use crate::domain::fingerprint::Fingerprint;
-use crate::domain::issue::{Issue, IssueId};
+use crate::domain::issue::IssueId;
+use crate::domain::pseudonym::pseudonymise;
 use crate::domain::rater::RaterKind;
 use crate::domain::standing::Standing;
 use crate::domain::table::counted;
@@ -26,9 +26,6 @@ use sample::Design;
 const ANSWERS: &str = "answers";
 const SUMMARY: &str = "answers-summary";
 const SUGGESTIONS: &str = "suggested-terms";
-
-/// How many issues' text is held at once.
-const BATCH: usize = 512;
 
 pub fn standing(study: &Study) -> Result<Standing> {
     let corpus = study.corpus()?;
@@ -61,7 +58,7 @@ pub fn run(study: &Study) -> Result<()> {
     );
     let mut ids = Vec::new();
     let progress = Progress::new("Analysing", corpus.issue_count()? as u64);
-    study.for_each_filtered(|issue| {
+    study.scan_filtered(|issue| {
         let case = cases.add(&issue);
         tally.add(case, &issue);
         if let Some(design) = &mut design {
@@ -69,7 +66,6 @@ pub fn run(study: &Study) -> Result<()> {
         }
         ids.push(issue.id);
         progress.advance(1);
-        Ok(())
     })?;
     drop(progress);
 
@@ -104,7 +100,7 @@ pub fn fingerprint(study: &Study) -> Result<Fingerprint> {
         keyword_inputs(study),
         study.rounds_fingerprint()?,
         // A pass that stores no issue can still make a repository whole.
-        study.mining_log()?,
+        study.collections_fingerprint()?,
     )))
 }
 
@@ -158,28 +154,32 @@ fn suggestions(
     if let Some(stored) = corpus.current_result(SUGGESTIONS, &inputs)? {
         return Ok(stored);
     }
-    let with_text = |issues: &[Unfound]| -> Result<Vec<(Unfound, Issue)>> {
-        issues
-            .iter()
-            .map(|&issue| Ok((issue, corpus.issue(ids[issue.case])?)))
-            .collect()
-    };
-    let sample = with_text(&Unfound::sample(unfound, cases))?;
+    let with_text = |issue: Unfound| corpus.issue(ids[issue.case]).map(|text| (issue, text));
+    let in_disk_order = Unfound::sample(unfound, cases)
+        .into_iter()
+        .sorted_by_key(|issue| issue.case);
+    let sample: Vec<_> = in_disk_order.map(with_text).try_collect()?;
     let shortlist = Shortlist::new(&study.protocol.vocabulary, unfound, &sample)?;
     drop(sample);
-    let reachable = unfound
-        .iter()
-        .filter(|issue| issue.is_reachable() && !shortlist.is_empty());
-    let in_disk_order = reachable
-        .copied()
-        .sorted_by_key(|issue| ids[issue.case])
-        .collect_vec();
-    let progress = Progress::new("Looking for missed terms", in_disk_order.len() as u64);
     let mut held = Vec::new();
-    for batch in in_disk_order.chunks(BATCH) {
-        let issues = with_text(batch)?.into_par_iter();
-        held.par_extend(issues.map(|(unfound, issue)| (unfound, shortlist.held_by(&issue))));
-        progress.advance(batch.len() as u64);
+    if !shortlist.is_empty() {
+        let reachable = unfound.iter().filter(|issue| issue.is_reachable());
+        let by_key: HashMap<_, _> = reachable
+            .map(|&issue| (cases.key(issue.case), issue))
+            .collect();
+        corpus.map_stored_issues(
+            "Looking for missed terms",
+            Revision::START,
+            |mut issue| {
+                let &unfound = by_key.get(&issue.head.key)?;
+                pseudonymise(&mut issue);
+                Some((unfound, shortlist.held_by(&issue)))
+            },
+            |_, found| {
+                held.extend(found);
+                Ok(())
+            },
+        )?;
     }
     let suggestions = shortlist.suggestions(cases, &held);
     corpus.save_result(SUGGESTIONS, &inputs, &suggestions)?;

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use tempfile::TempDir;
 
 use super::{cluster, pipeline, report};
 use crate::domain::protocol::FORMAT;
@@ -18,6 +19,7 @@ use crate::study::{CODEBOOK_FILE, CORPUS_FILE, PROTOCOL_FILE, Study, files};
 use archive::Writer;
 
 pub const DEFAULT_FILE: &str = "replication.zip";
+const STAGING_FOLDER: &str = ".tmp-package";
 const MANIFEST_FILE: &str = "manifest.json";
 /// Holds the results as they were at packing, apart from the site that `run` writes.
 const PUBLISHED_FOLDER: &str = "published";
@@ -53,11 +55,12 @@ pub fn write(study: &Study, path: &Path) -> Result<Manifest> {
         "the corpus is empty, so there is nothing to reproduce; fill it with `stargazer mine` or \
          `stargazer import FILE...`"
     );
+    let labels = study.rounds_fingerprint()?;
     pipeline::run(study, false)?;
-    // Beside the corpus, as the system's temporary folder may be far smaller than it.
-    let staging =
-        tempfile::tempdir_in(&study.root).context("cannot make a temporary folder in the study")?;
-    let (mut names, altered) = stage_files(study, staging.path())?;
+    let staging = staging_folder(study)?;
+    let (mut names, cleaned) = stage_files(study, staging.path())?;
+    // A table may quote what was cleaned away, and an annotator may have saved a label meanwhile.
+    let altered = cleaned || labels != study.rounds_fingerprint()?;
     corpus
         .write_snapshot(&staging.path().join(CORPUS_FILE))
         .context("cannot copy the corpus")?;
@@ -76,7 +79,7 @@ pub fn write(study: &Study, path: &Path) -> Result<Manifest> {
         for name in &names {
             archive.add_file(name, &staging.path().join(name))?;
         }
-        // A table may quote what was removed, so then the cleaned study gives the results.
+
         let site = if altered {
             reproduce(staging.path())?
         } else {
@@ -126,6 +129,22 @@ pub fn verify(path: &Path) -> Result<Verification> {
         manifest,
         differing: names.filter(differs).collect(),
     })
+}
+
+/// Beside the corpus, as the system's temporary folder may be far smaller than it. The name is
+/// fixed, so that what an interrupted command left is found and removed.
+fn staging_folder(study: &Study) -> Result<TempDir> {
+    let path = study.root.join(STAGING_FOLDER);
+    let make = || {
+        if path.exists() {
+            fs::remove_dir_all(&path)?;
+        }
+        tempfile::Builder::new()
+            .prefix(STAGING_FOLDER)
+            .rand_bytes(0)
+            .tempdir_in(&study.root)
+    };
+    make().with_context(|| format!("cannot make {}", path.display()))
 }
 
 /// Copies the study's own files, cleaned. Returns their names, and whether cleaning changed any.
@@ -189,9 +208,8 @@ fn result_names(folder: &Path) -> Result<Vec<String>> {
     RESULTS
         .iter()
         .try_for_each(|name| list(folder, name, &mut names))?;
-    if let Ok(generated) = fs::read_to_string(folder.join("generated.txt")) {
-        names.retain(|name| generated.lines().contains(name.as_str()));
-    }
+    let generated = report::generated(folder)?;
+    names.retain(|name| generated.is_empty() || generated.contains(name));
     names.sort();
     Ok(names)
 }

@@ -42,6 +42,8 @@ pub enum Axis {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Suggestion {
     pub term: String,
+    /// Where it would stand in the grid, which is decided by what it finds and not by what it
+    /// means: it is searched together with each term of the other axis.
     pub axis: Axis,
     /// The missed issues that its new cells hit.
     pub finds: Count,

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{
-    Answers, Comparisons, Figures, Finding, Keywords, MedianGroup, Pairs, RateRow, Rates, Shares,
-    Yield,
+    Answers, Axis, Comparisons, Figures, Finding, Keywords, MedianGroup, Pairs, RateRow, Rates,
+    Shares, Yield,
 };
 use crate::domain::protocol::analysis::Correction;
 use crate::domain::rater::RaterKind;
@@ -97,16 +97,23 @@ impl Keywords {
                 rows,
             )
         };
+        // Where the other axis is empty, a term is searched alone.
+        let is_crossed = self.queries.iter().any(|query| query.name.contains(" × "));
+        let partners = |axis| match axis {
+            _ if !is_crossed => None,
+            Axis::Resource => Some("device terms"),
+            Axis::Device => Some("resource terms"),
+        };
         let suggested = self.suggestions.iter().map(|s| {
             [
-                row![s.term, s.axis, s.finds.n, s.adds, s.hits.n],
+                row![s.term, partners(s.axis), s.finds.n, s.adds, s.hits.n],
                 interval(Some(s.precision)),
             ]
             .concat()
         });
         let columns = [
             "term",
-            "axis",
+            "searched_with",
             "finds",
             "adds",
             "hits",

@@ -12,7 +12,7 @@ use crate::domain::protocol::analysis::Predictor;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::decision::Decision;
 use crate::domain::round::{Item, ItemKind, Round, Source};
-use crate::stages::sample::NO_VALUE;
+use crate::stages::sample::stratum;
 use crate::study::Study;
 
 /// The least share of the frame that a model must have labelled. One that had read little but the
@@ -75,10 +75,8 @@ impl Design {
             false if self.earlier.contains_key(&issue.id) => Some(self.round.strata.len()),
             false => {
                 let fields = self.round.strata[0].values.keys();
-                let values = fields.map(|field| stratum(issue, field).ok());
-                values
-                    .collect::<Option<Vec<_>>>()
-                    .and_then(|values| self.strata.get(&values).copied())
+                let values = fields.map(|field| stratum(issue, field)).collect_vec();
+                self.strata.get(&values).copied()
             }
         };
         self.frame.insert(issue.id, stratum);
@@ -94,7 +92,6 @@ impl Design {
             .earlier
             .iter()
             .filter(|(id, _)| self.frame.contains_key(id)))
-        .sorted_by_key(|(id, _)| self.cases[*id])
         .map(|(&id, decision)| (decision, Some(id), round.strata.len()))
         .collect_vec();
         let mut populations = round
@@ -286,13 +283,4 @@ fn asks_the_same(a: &Round, b: &Round) -> bool {
             .collect()
     };
     form(a) == form(b)
-}
-
-fn stratum(issue: &FilteredIssue, field: &str) -> Result<String> {
-    let values = issue.values(field).context("no such field")?;
-    Ok(if values.is_empty() {
-        NO_VALUE.to_owned()
-    } else {
-        values.iter().sorted().dedup().join(" + ")
-    })
 }

@@ -16,7 +16,7 @@ use crate::study::files;
 const FOLDER: &str = "replication";
 const SUMS_FILE: &str = "SHA256SUMS";
 
-/// Three times as fast as the usual level, for a tenth more bytes.
+/// A fast level, as a corpus can hold gigabytes.
 const COMPRESSION_LEVEL: i64 = 2;
 /// An archive that claims to unpack to more than this many times its size is refused. One of
 /// issues unpacks to about five times.

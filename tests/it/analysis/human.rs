@@ -1,0 +1,215 @@
+//! The tables that rest on a sample that people labelled.
+
+use serde_json::Value;
+
+use super::{boxes, caption, cells, issues};
+use crate::harness::{TestStudy, assert_contains};
+
+const TABLE: &str = "q1-symptom-human";
+
+/// The rules call issues 1 to 90 noise, and 91 to 100 heat.
+fn study() -> TestStudy {
+    boxes(&issues(&[
+        (90, "Trouble with noise."),
+        (10, "Trouble with heat."),
+    ]))
+}
+
+/// Imports `answer`'s `include,symptom,mood` for each issue number of the round that it has one for.
+fn label(
+    study: &TestStudy,
+    round: &str,
+    rater: &[&str],
+    answer: impl Fn(u32) -> Option<&'static str>,
+) {
+    let design: Value =
+        serde_json::from_str(&study.read(&format!("rounds/{round}/round.json"))).unwrap();
+    let row = |item: &Value| {
+        let id = item["id"].as_str().unwrap();
+        Some(format!(
+            "{id},{}\n",
+            answer(id.strip_prefix("o/r#").unwrap().parse().unwrap())?
+        ))
+    };
+    let rows: String = design["items"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(row)
+        .collect();
+    study.write("sheet.csv", format!("id,include,symptom,mood\n{rows}"));
+    study.ok(&[&["labels", "import", round, "sheet.csv", "--as"], rater].concat());
+}
+
+fn truth(number: u32) -> Option<&'static str> {
+    Some(if number <= 90 {
+        "yes,smell,calm"
+    } else {
+        "yes,heat,cross"
+    })
+}
+
+fn names(study: &TestStudy) -> String {
+    study.ok(&["analyze", "--list"]).stdout
+}
+
+#[test]
+fn shares_follow_the_design_and_stand_apart_from_the_rules() {
+    let study = study();
+    study.ok(&[
+        "sample",
+        "main",
+        "--size",
+        "20",
+        "--by",
+        "symptom",
+        "--allocation",
+        "equal",
+    ]);
+    study.ok(&["analyze"]);
+    label(&study, "main", &["ana"], truth);
+    assert_eq!(study.state("analysis"), "stale");
+    assert_eq!(
+        cells(&study, TABLE, "symptom count share labels"),
+        ["heat 10 0.1 human", "smell 10 0.9 human", "noise 0 0 human"]
+    );
+    assert_eq!(
+        cells(&study, "q1-symptom-rule", "symptom count")[0],
+        "noise 90"
+    );
+    assert_contains(
+        &caption(&study, TABLE),
+        "human labels of 20 issues. From the 20 issues of round main",
+    );
+    assert_eq!(
+        cells(&study, "q1-symptom-by-mood-human", "mood symptom share")[1],
+        "calm smell 1"
+    );
+    // People were not asked for the place, and the rules' answer must not stand in for theirs.
+    assert!(!names(&study).contains("human-without"));
+}
+
+#[test]
+fn a_models_labels_answer_nothing() {
+    let study = study();
+    study.ok(&["sample", "main", "--size", "20"]);
+    label(&study, "main", &["qwen", "--kind", "model"], truth);
+    assert!(!names(&study).contains("human"));
+}
+
+#[test]
+fn a_dispute_waits_only_in_the_tables_that_it_touches() {
+    let study = study();
+    study.edit_protocol("raters = 1", "raters = 2");
+    study.ok(&["sample", "main", "--size", "100"]);
+    label(&study, "main", &["ana"], truth);
+    label(&study, "main", &["bo"], |number| match number {
+        1 => Some("yes,noise,calm"),
+        2 => Some("yes,smell,cross"),
+        _ => truth(number),
+    });
+    assert_contains(&caption(&study, TABLE), "Provisional: 99 of the 100");
+    assert_contains(
+        &caption(&study, "q1-symptom-by-mood-human"),
+        "Provisional: 98 of the 100",
+    );
+    study.ok(&[
+        "adjudicate",
+        "main",
+        "--as",
+        "cy",
+        "--item",
+        "o/r#1",
+        "--take",
+        "bo",
+        "--why",
+        "it hums",
+    ]);
+    assert_eq!(
+        cells(&study, TABLE, "symptom share"),
+        ["smell 0.89", "heat 0.1", "noise 0.01"]
+    );
+}
+
+#[test]
+fn a_second_round_adds_to_the_one_that_it_left_out() {
+    let study = study();
+    study.ok(&["sample", "pilot", "--size", "60"]);
+    study.ok(&["sample", "main", "--size", "40", "--exclude", "pilot"]);
+    label(&study, "main", &["ana"], truth);
+    assert_contains(
+        &caption(&study, TABLE),
+        "No decided issue stands for 60 issues of the frame",
+    );
+    label(&study, "pilot", &["ana"], truth);
+    assert_eq!(
+        cells(&study, TABLE, "n share low high")[0],
+        "100 0.9 0.9 0.9"
+    );
+    study.edit_protocol("[analysis]", "[analysis]\nround = 'pilot'");
+    assert_contains(&caption(&study, TABLE), "the 60 issues of round pilot");
+}
+
+#[test]
+fn predictions_narrow_the_interval_only_on_request_and_for_the_frame_as_drawn() {
+    let study = boxes(&issues(&[
+        (90, "Trouble with noise."),
+        (110, "Trouble with heat."),
+    ]));
+    study.ok(&["sample", "main", "--size", "50"]);
+    label(&study, "main", &["ana"], truth);
+    assert!(!study.ok(&["analyze", TABLE]).stdout.contains("powered"));
+    let alone = cells(&study, TABLE, "symptom share low high");
+
+    study.edit_protocol(
+        "[analysis]",
+        "[analysis]\nprediction_powered = { labels = 'rule' }",
+    );
+    assert_eq!(cells(&study, TABLE, "symptom share low high"), alone);
+    assert_eq!(
+        cells(&study, TABLE, "symptom powered"),
+        ["heat 0.55", "smell 0.45", "noise 0"]
+    );
+    let row = &study.json(&["analyze", TABLE])[0]["rows"][0];
+    let width = |low: &str, high: &str| row[high].as_f64().unwrap() - row[low].as_f64().unwrap();
+    assert!(
+        width("powered_low", "powered_high") < width("low", "high") / 2.0,
+        "{row}"
+    );
+
+    study.import(&issues(&[
+        (90, "Trouble with noise."),
+        (120, "Trouble with heat."),
+    ]));
+    assert_contains(
+        &caption(&study, TABLE),
+        "No prediction-powered estimate: the issues or the rules have changed",
+    );
+    assert_eq!(cells(&study, TABLE, "symptom share low high"), alone);
+}
+
+#[test]
+fn a_model_predicts_only_once_it_has_read_the_frame() {
+    let study = boxes(&issues(&[(200, "Trouble.")]));
+    study.ok(&["sample", "main", "--size", "50"]);
+    study.ok(&["sample", "frame", "--size", "200"]);
+    label(&study, "main", &["ana"], truth);
+    study.edit_protocol(
+        "[analysis]",
+        "[analysis]\nprediction_powered = { labels = 'model', round = 'frame', rater = 'qwen' }",
+    );
+    let model = ["qwen", "--kind", "model"];
+    label(&study, "frame", &model, |number| {
+        truth(number).filter(|_| number <= 100)
+    });
+    assert_contains(
+        &caption(&study, TABLE),
+        "qwen has labelled only 100 of the frame's 200 issues",
+    );
+    label(&study, "frame", &model, truth);
+    assert_eq!(
+        cells(&study, TABLE, "symptom powered")[..2],
+        ["heat 0.55", "smell 0.45"]
+    );
+    assert_contains(&caption(&study, TABLE), "draw on model labels");
+}
