@@ -35,7 +35,8 @@ def check_no_login(study: Study, folder: Path) -> int:
 
 
 def check(name: str, study: Study) -> None:
-    study.run("package")
+    said = study.run("package").stderr
+    require("left out" not in said, f"{name}: {said}")
     archive, original = study.root / "replication.zip", results(study.root / "site")
     with scratch() as folder:
         with zipfile.ZipFile(archive) as packed:

@@ -16,7 +16,7 @@ pub use tables::{NamedTable, TOO_FEW};
 use super::issue::IssueKey;
 use super::protocol::analysis::{Correction, Without};
 use super::rater::RaterKind;
-use crate::stats::interval::Estimate;
+use crate::domain::estimate::Estimate;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answers {

@@ -37,12 +37,21 @@ pub fn describe(analysis: &Analysis, answers: &Answers) -> String {
         .join("\n\n\n")
 }
 
-/// `table` without its empty columns, and with no small p-value shown as zero.
+/// `table` without the columns that say nothing, and with no small p-value shown as zero.
 pub fn readable(table: &Table) -> Table {
     let is_filled = |&index: &usize| {
         table.rows.is_empty() || table.rows.iter().any(|row| !row[index].is_null())
     };
-    let shown = (0..table.columns.len() - 1).filter(is_filled).collect_vec();
+    // Only searched repositories make this column differ from `kept` before it.
+    let repeats = |index: usize| {
+        index > 0
+            && table.columns[index] == "kept_in_rate"
+            && table.rows.iter().all(|row| row[index] == row[index - 1])
+    };
+    let shown = (0..table.columns.len() - 1)
+        .filter(is_filled)
+        .filter(|&index| !repeats(index))
+        .collect_vec();
     let cell =
         |row: &[Value], index: usize| match (table.columns[index].as_str(), row[index].as_f64()) {
             ("p" | "p_adjusted", Some(p)) if p < 0.001 => "<0.001".into(),
@@ -57,7 +66,7 @@ pub fn readable(table: &Table) -> Table {
     )
 }
 
-/// The first breakdown over all issues, by each kind of label.
+/// The first breakdown that has a figure to show, over all issues and by each kind of label.
 fn leading(answer: &Answer) -> impl Iterator<Item = &Finding> {
     let has_figures = |finding: &&Finding| match &finding.figures {
         Figures::Comparisons(found) => found
@@ -65,6 +74,8 @@ fn leading(answer: &Answer) -> impl Iterator<Item = &Finding> {
             .iter()
             .flat_map(|panel| &panel.groups)
             .any(|g| g.median.is_some()),
+        Figures::Rates(found) => (found.rows.iter().filter_map(|row| row.fraction.as_ref()))
+            .any(|fraction| fraction.rate.is_some()),
         _ => true,
     };
     let first = answer
@@ -92,10 +103,8 @@ fn excerpt(
         return caption.into_owned();
     }
     let hidden = table.rows.len().saturating_sub(MOST_ROWS);
-    if hidden > 0 {
-        table.rows.sort_by_key(|row| row.contains(&TOO_FEW.into()));
-        table.rows.truncate(MOST_ROWS);
-    }
+    table.rows.sort_by_key(|row| row.contains(&TOO_FEW.into()));
+    table.rows.truncate(MOST_ROWS);
     let more = (hidden > 0).then(|| {
         format!(
             "\n... and {} in `stargazer analyze {name}`",

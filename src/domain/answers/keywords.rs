@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Count;
-use crate::stats::interval::Estimate;
+use crate::domain::estimate::Estimate;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Keywords {

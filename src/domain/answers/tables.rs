@@ -6,11 +6,11 @@ use super::{
     Answers, Axis, Comparisons, Figures, Finding, Keywords, MedianGroup, Pairs, RateRow, Rates,
     Shares, Yield,
 };
+use crate::domain::estimate::Estimate;
 use crate::domain::protocol::analysis::Correction;
 use crate::domain::rater::RaterKind;
 use crate::domain::table::{Table, counted};
 use crate::row;
-use crate::stats::interval::Estimate;
 
 /// Stands in a table's `note` column where a figure is withheld.
 pub const TOO_FEW: &str = "too few";
@@ -211,8 +211,8 @@ impl Rates {
         };
         let own = [
             "kept",
-            "numerator",
-            "denominator",
+            "kept_in_rate",
+            "named_by",
             "rate",
             "low",
             "high",

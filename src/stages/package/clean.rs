@@ -14,6 +14,7 @@ use crate::study::files;
 /// Whether `name` is of a kind that Stargazer writes. A label sheet, say, is not.
 pub fn is_study_file(name: &str) -> bool {
     matches!(extension(Path::new(name)), "json" | "jsonl" | "toml" | "md")
+        || name.ends_with("/members.txt")
 }
 
 pub fn read(path: &Path) -> Result<String> {

@@ -49,7 +49,7 @@ fn a_popular_combination_is_not_a_troubled_one() {
         cells(
             &study,
             "q2-box-format-rule",
-            "box kept denominator rate p_adjusted note"
+            "box kept named_by rate p_adjusted note"
         ),
         [
             "oak 10 100 0.1 0 -",

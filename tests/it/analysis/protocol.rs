@@ -81,7 +81,7 @@ fn both_templates_answer_their_questions() {
     let report =
         "Very slow on my Pixel 8: Llama 3 8B Q4_K_M on the Vulkan backend gives only 2 tok/s.";
     for (template, table, columns, row) in [
-        ("blank", "rq2-year-rule", "year denominator", "2025 5"),
+        ("blank", "rq2-year-rule", "year named_by", "2025 5"),
         (
             "on-device-llm",
             "rq2-models-hardware-backends-rule",
