@@ -114,15 +114,21 @@ impl<'a> Linked<'a> {
             Scope::All => Selection::all(),
         };
         let outliers = self.clusters.last().map(|group| group.issues.href());
+        let outliers = match atlas.outliers.issues {
+            0 => "none".into(),
+            count => Text::link(thousands(count), outliers.unwrap_or_default()),
+        };
+        let verb = if atlas.outliers.issues > 1 {
+            "lie"
+        } else {
+            "lies"
+        };
         page.lede = text![
             "Each dot is an issue, near those whose title and prose are most like its own. Of the ",
             Text::link(thousands(atlas.points.len()), mapped.href()),
-            ", no cluster claims ",
-            Text::link(
-                thousands(atlas.outliers.issues),
-                outliers.unwrap_or_default()
-            ),
-            "."
+            ", ",
+            outliers,
+            format!(" {verb} outside the clusters.")
         ];
         if method.embedding == Embedding::Lexical {
             page.caution(text![

@@ -1,5 +1,6 @@
 //! `cluster`, on issues with three planted subjects.
 
+mod embedding;
 mod labels;
 mod taxonomy;
 
