@@ -146,7 +146,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     runs = {"speed": speed, "issues": issues, "repositories": repositories}
     parser.add_argument("run", choices=runs)
-    parser.add_argument("--size", type=int, default=40, help="issues in the comparison of speed")
+    parser.add_argument("--size", type=int, default=15, help="issues in the comparison of speed")
     parser.add_argument("--threads", type=int, default=os.cpu_count(), help="of the model")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the study")
     parsed = parser.parse_args()
