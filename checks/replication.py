@@ -60,9 +60,10 @@ def check(name: str, study: Study) -> None:
 
 
 def check_searches_give_no_rate(study: Study) -> None:
-    rows = figures(study)["rq2-models-hardware-repo-rule"]["rows"]
+    study.edit_protocol("rate.by = [", 'rate.by = [["repo"],')
+    rows = figures(study)["rq2-repo-rule"]["rows"]
     for repo, has_denominator in [(LLAMA, True), (SEARCHED, False)]:
-        found = {row["fraction"] is not None for row in rows if row["values"][2] == repo}
+        found = {row["fraction"] is not None for row in rows if row["values"] == [repo]}
         require(found == {has_denominator}, f"{repo}: denominators {found}")
 
 
