@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{NO_VALUE, Population, Request};
 use crate::domain::protocol::labels::{Field, FieldKind, Schema};
-use crate::domain::repository::Candidate;
+use crate::domain::repository::{Candidate, CriterionEvidence};
 use crate::domain::round::{Item, ItemText, Round};
 use crate::domain::table::counted;
 use crate::study::Study;
@@ -74,9 +74,7 @@ fn text(candidate: Candidate) -> ItemText {
     let mut parts = Vec::from_iter(repository.description.as_deref().map(literal));
     parts.push(literal(&facts.into_iter().flatten().join(" · ")));
     for evidence in &candidate.evidence {
-        let passages = evidence.supports.iter().chain(&evidence.doubts);
-        let passages = passages.map(|passage| &passage.text).sorted().dedup();
-        let passages = bullets(passages);
+        let passages = bullets(distinct_passages(evidence).into_iter());
         if !passages.is_empty() {
             parts.extend([format!("## Passages on {}", evidence.criterion), passages]);
         }
@@ -96,6 +94,20 @@ fn text(candidate: Candidate) -> ItemText {
         body: parts.join("\n\n"),
         comments: Vec::new(),
     }
+}
+
+/// Terms that stand close together give passages that overlap. One of them is enough.
+fn distinct_passages(evidence: &CriterionEvidence) -> Vec<&String> {
+    let passages = evidence.supports.iter().chain(&evidence.doubts);
+    let mut kept: Vec<&String> = Vec::new();
+    for passage in passages.map(|passage| &passage.text).sorted() {
+        let inner = |share: usize| passage.floor_char_boundary(passage.len() * share / 100);
+        let middle = &passage[inner(20)..inner(80)];
+        if !kept.iter().any(|earlier| earlier.contains(middle)) {
+            kept.push(passage);
+        }
+    }
+    kept
 }
 
 fn bullets<'a>(texts: impl Iterator<Item = &'a String>) -> String {
