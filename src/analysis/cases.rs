@@ -1,5 +1,5 @@
-//! The filtered issues, cut down to the fields that the questions name. They come in any order,
-//! so no result may follow the order of cases or of levels.
+//! The filtered issues, cut down to the fields that the questions name. No result follows the
+//! order of cases or of levels.
 
 use std::cmp::Ordering;
 

@@ -58,7 +58,7 @@ pub fn run(study: &Study) -> Result<()> {
     );
     let mut ids = Vec::new();
     let progress = Progress::new("Analysing", corpus.issue_count()? as u64);
-    study.scan_filtered(|issue| {
+    study.for_each_filtered(|issue| {
         let case = cases.add(&issue);
         tally.add(case, &issue);
         if let Some(design) = &mut design {
@@ -66,6 +66,7 @@ pub fn run(study: &Study) -> Result<()> {
         }
         ids.push(issue.id);
         progress.advance(1);
+        Ok(())
     })?;
     drop(progress);
 
@@ -157,7 +158,7 @@ fn suggestions(
     let with_text = |issue: Unfound| corpus.issue(ids[issue.case]).map(|text| (issue, text));
     let in_disk_order = Unfound::sample(unfound, cases)
         .into_iter()
-        .sorted_by_key(|issue| issue.case);
+        .sorted_by_key(|issue| ids[issue.case]);
     let sample: Vec<_> = in_disk_order.map(with_text).try_collect()?;
     let shortlist = Shortlist::new(&study.protocol.vocabulary, unfound, &sample)?;
     drop(sample);

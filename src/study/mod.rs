@@ -10,7 +10,6 @@ pub mod issues;
 pub mod model_replies;
 pub mod repositories;
 pub mod rounds;
-pub mod scan;
 pub mod snapshot;
 pub mod template;
 pub mod vectors;
