@@ -42,7 +42,7 @@ def check_folding() -> None:
     print(f"  all evidence spans: {kept.total() / spans.total():.1%} kept")
     require(share <= 0.5, "prompts hold more than half of the text")
     require(kept["criteria"] >= 0.95 * spans["criteria"], "over 5% of the evidence is lost")
-    require(kept.total() >= 0.9 * spans.total(), "over 10% of all spans are lost")
+    require(kept.total() >= 0.95 * spans.total(), "over 5% of all spans are lost")
 
 
 def replies(study: Study, round_name: str) -> Path:

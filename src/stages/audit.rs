@@ -80,9 +80,9 @@ pub fn named_round(study: &Study, name: &str) -> Result<Option<Round>> {
     Ok(Some(round))
 }
 
-/// Draws from kept and dropped issues, by drop reason and grid hit. Allocation by the square root
-/// gives the small strata enough issues, and the kept ones count double, as precision rests on them
-/// alone.
+/// Draws from kept and dropped issues, by drop reason and grid hit. The dropped strata get shares
+/// in proportion to their size, since the heaviest weight among them sets the width of the recall's
+/// interval. The kept issues get at least a quarter of the sample, as precision rests on them alone.
 pub fn draw(study: &Study, name: &str, size: usize, seed: u64) -> Result<Round> {
     let most_strata = 2 * (filter::drop_reasons(&study.protocol).len() + 1);
     let mut strata = vec![RETAINED, "drop_reason", GRID_HIT];
@@ -90,14 +90,20 @@ pub fn draw(study: &Study, name: &str, size: usize, seed: u64) -> Result<Round> 
         strata.remove(1);
     }
     let minimum = NonZeroUsize::MIN.saturating_add(usize::from(size >= 2 * most_strata));
-    let weight = |stratum: &Stratum| 1.0 + f64::from(flag(stratum, RETAINED) == Some(true));
+    filter::run(study)?;
+    let funnel = filter::funnel(study)?.unwrap_or_default();
+    let dropped_per_kept = (funnel.total - funnel.kept) as f64 / funnel.kept.max(1) as f64;
+    let weight = |stratum: &Stratum| match flag(stratum, RETAINED) {
+        Some(true) => (dropped_per_kept / 3.0).max(1.0),
+        _ => 1.0,
+    };
     let request = Request {
         source: Source::All,
         size: Size::Exactly(size),
         seed,
         strata: strata.into_iter().map(str::to_owned).collect(),
         minimum,
-        allocation: Allocation::SquareRoot,
+        allocation: Allocation::Proportional,
         weight: Some(&weight),
         ..Request::new(study, name, ItemKind::Criteria)
     };
