@@ -21,7 +21,7 @@ SLACK = 0.005
 SCORES = {
     ("retained", "recall"): (0.85, 0.925),
     ("retained", "precision"): (0.75, 0.891),
-    ("cost", "f1"): (0.82, 0.926),
+    ("cost", "f1"): (0.82, 0.929),
     ("cohort", "accuracy"): (0.85, 0.945),
     ("resource_category", "accuracy"): (0.80, 0.924),
     ("entry_point", "macro_f1"): (0.60, 0.794),
