@@ -4,11 +4,13 @@ mod harness;
 
 mod analysis;
 mod cluster;
+mod demo;
 mod export;
 mod filter;
 mod import;
 mod mining;
 mod models;
+mod project;
 mod queries;
 mod report;
 mod rounds;
