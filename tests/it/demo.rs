@@ -8,14 +8,26 @@ fn the_demo_runs_every_stage_and_says_that_it_is_fictional() {
     for stage in demo.json(&["demo", "."]).as_array().unwrap() {
         assert_eq!(stage["state"], "done", "{stage}");
     }
-    let entries = std::fs::read_dir(demo.path("site")).unwrap().map(|entry| entry.unwrap().path());
-    let pages: Vec<_> = entries.filter(|path| path.extension().is_some_and(|end| end == "html")).collect();
+    let entries = std::fs::read_dir(demo.path("site"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let pages: Vec<_> = entries
+        .filter(|path| path.extension().is_some_and(|end| end == "html"))
+        .collect();
     assert!(pages.len() > 10);
     for page in pages {
         let text = std::fs::read_to_string(&page).unwrap().to_lowercase();
-        assert!(text.contains("fictional") || text.contains("fictício"), "{}", page.display());
+        assert!(
+            text.contains("fictional") || text.contains("fictício"),
+            "{}",
+            page.display()
+        );
     }
-    assert!(demo.export("issues").iter().all(|row| row["fictional"] == true));
+    assert!(
+        demo.export("issues")
+            .iter()
+            .all(|row| row["fictional"] == true)
+    );
 }
 
 #[test]
