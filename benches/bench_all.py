@@ -1,0 +1,133 @@
+"""Times every command, export format and web action at three sizes, with peak memory.
+
+Prints a Markdown table. Arguments replace the sizes. GitHub is the stand-in, models and raters are
+scripts, and clustering uses the lexical embedding, so the figures are Stargazer's own time.
+"""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checks"))
+
+from annotate import serving
+from bench_site import QUESTIONS, TIME_ANSWER
+from common import Argument, Study, browser, measure, new_study, scaled_corpus, scratch
+from scripted_model import scripted_model
+from scripted_rater import ScriptedRater, fill_sheet
+from standin import stand_in
+
+SIZES = (1_263, 12_629, 126_290)
+SAMPLE = 200
+
+
+class Timer:
+    """Collects one column of the table."""
+
+    def __init__(self) -> None:
+        self.cells: dict[str, str] = {}
+
+    def command(self, study: Study, name: str, *arguments: Argument, repeats: int = 1) -> None:
+        command = study.command(*(arguments or name.split()))
+        costs = [measure(command, study.environment()) for _ in range(repeats)]
+        seconds = statistics.median(cost.seconds for cost in costs)
+        self.note(f"`{name}`", seconds, f", {costs[0].peak_mb:.0f} MB")
+
+    def action(self, name: str, items: list[str], act: Callable[[str], object]) -> None:
+        times = []
+        for item in items:
+            began = time.perf_counter()
+            act(item)
+            times.append(time.perf_counter() - began)
+        self.note(f"{name}, slowest", max(times))
+
+    def note(self, name: str, seconds: float, memory: str = "") -> None:
+        shown = f"{seconds:.1f} s" if seconds >= 1 else f"{1000 * seconds:.0f} ms"
+        self.cells[name] = shown + memory
+        print(f"{name}: {self.cells[name]}", file=sys.stderr, flush=True)
+
+
+def time_github(timer: Timer, corpus: Path) -> None:
+    with stand_in(files=[corpus]) as github, github.study() as study:
+        timer.command(study, "repos discover")
+        timer.command(study, "repos screen")
+        names = [name for name in github.truth() if name.startswith("example-org/engine-")]
+        timer.command(study, "mine", "mine", *names)
+        timer.command(study, "mine (nothing new)", "mine", *names)
+
+
+def time_filter(timer: Timer, study: Study, corpus: Path) -> None:
+    timer.command(study, "import", "import", corpus)
+    timer.command(study, "import (again)", "import", corpus)
+    timer.command(study, "filter")
+    study.extend_protocol('[[vocabulary.resource]]\nterm = "overheating"')
+    timer.command(study, "filter (new term)", "filter")
+    timer.command(study, "queries", repeats=3)
+    timer.command(study, "search", "search", '"out of memory" (android OR gguf)', repeats=3)
+    timer.command(study, "explain", "explain", "example-org/engine-1#1", repeats=5)
+    timer.command(study, "collections freeze", "collections", "freeze", "all")
+    timer.command(study, "repos mlops")
+    timer.command(study, "pretest", "pretest", "slow")
+
+
+def time_round(timer: Timer, study: Study, folder: Path) -> None:
+    timer.command(study, "sample", "sample", "r", "--size", SAMPLE, "--from", "all")
+    timer.command(study, "prescreen", "prescreen", "r")
+    timer.command(study, "audit", "audit", "--size", SAMPLE)
+    with serving(study, "annotate", "r", "--as", "a") as url:
+        rater = ScriptedRater(url)
+        timer.action("annotation page: fetch an item", rater.waiting(), rater.read)
+        timer.action("annotation page: save a label", rater.waiting(), rater.save)
+    for sheet in (folder / "sheet.xlsx", folder / "sheet.csv"):
+        timer.command(study, f"labels export -o {sheet.name}", "labels", "export", "r", "-o", sheet)
+    fill_sheet(sheet, {"include": "no"})
+    timer.command(study, "labels import", "labels", "import", "r", sheet, "--as", "b")
+    timer.command(study, "adjudicate", "adjudicate", "r")
+    with serving(study, "adjudicate", "r", "--as", "c") as url:
+        rater = ScriptedRater(url)
+        timer.action("adjudication page: save a decision", rater.waiting(), rater.save)
+    timer.command(study, "agree", "agree", "r")
+
+
+def time_publishing(timer: Timer, study: Study, folder: Path) -> None:
+    for name in ("analyze", "cluster", "report", "package"):
+        timer.command(study, name)
+    timer.command(study, "package --verify", "package", "--verify", study.root / "replication.zip")
+    timer.command(study, "status", repeats=5)
+    timer.command(study, "run (up to date)", "run", repeats=5)
+    for ending in ("jsonl", "csv", "xlsx", "parquet"):
+        name = f"issues.{ending}"
+        timer.command(study, f"export issues -o {name}", "export", "issues", "-o", folder / name)
+    for what in ("labels", "clusters", "answers"):
+        timer.command(study, f"export {what}")
+    with browser() as chromium:
+        page = chromium.new_page()
+        for name, ready in (("index", "h1"), ("clusters", "h1"), ("explorer", "[aria-busy=false]")):
+            page.goto((study.root / "site" / f"{name}.html").as_uri())
+            page.wait_for_selector(ready)
+            timer.note(f"site: open {name}.html", page.evaluate("performance.now()") / 1000)
+        slowest = max(page.evaluate(TIME_ANSWER, question) for question in QUESTIONS)
+        timer.note("site: the explorer answers, slowest", slowest / 1000)
+
+
+def main() -> None:
+    columns = {}
+    for size in map(int, sys.argv[1:] or SIZES):
+        print(f"\n{size} issues", file=sys.stderr)
+        timer, corpus = Timer(), scaled_corpus(size)
+        time_github(timer, corpus)
+        with scripted_model() as model, new_study(env=model) as study, scratch() as folder:
+            study.edit_protocol('embedding = "onnx"', 'embedding = "lexical"')
+            time_filter(timer, study, corpus)
+            time_round(timer, study, folder)
+            time_publishing(timer, study, folder)
+        columns[f"{size:,} issues"] = timer.cells
+    print(f"| | {' | '.join(columns)} |\n|---|{'---:|' * len(columns)}")
+    for name in timer.cells:
+        print(f"| {name} | {' | '.join(cells[name] for cells in columns.values())} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""Runs every command of docs/tutorial.md, and adds each of its TOML blocks to study.toml.
+
+GitHub is the stand-in with the real issue files. Scripts take the place of models and people.
+"""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import tomllib
+from pathlib import Path
+
+from annotate import serving
+from common import ISSUE_FILES, ROOT, SHARED, STARGAZER, Study, read_jsonl, require, scratch
+from scripted_model import scripted_model
+from scripted_rater import ScriptedRater
+from standin import ISSUES, TOKEN, stand_in
+
+BLOCK = re.compile(r"^```(sh|toml)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+OPENS_A_PAGE = re.compile(r"stargazer (?:-C (\S+) )?((?:annotate|adjudicate) \S+ --as \S+)")
+
+
+def engines_file(folder: Path) -> Path:
+    """The on-device cases, dealt out to the template's engines that have no issue file."""
+    protocol = ROOT / "templates/on-device-llm/protocol/repositories.toml"
+    engines = tomllib.loads(protocol.read_text(encoding="utf-8"))["repositories"]["include"]
+    held = {"/".join(row["html_url"].split("/")[3:5]) for f in ISSUES for row in read_jsonl(f)}
+    absent = [name for name in engines if name not in held]
+    (cases,) = (file for file in ISSUE_FILES if file.stem == "on-device-cases")
+    path = folder / "engines.jsonl"
+    with path.open("w", encoding="utf-8") as out:
+        for number, issue in enumerate(read_jsonl(cases), 1):
+            url = f"https://github.com/{absent[number % len(absent)]}/issues/{number}"
+            print(json.dumps({**issue, "html_url": url, "number": number}), file=out)
+    return path
+
+
+def run_line(line: str, here: Path, env: dict[str, str]) -> Path:
+    """Runs one line in the folder `here`, and returns the folder for the next."""
+    print(f"$ {line}", flush=True)
+    command = shlex.split(line, comments=True)
+    if command[0] == "cd":
+        return (here / command[1]).resolve()
+    if page := OPENS_A_PAGE.fullmatch(" ".join(command)):
+        with serving(Study(here / (page[1] or ".")), *page[2].split()) as url:
+            ScriptedRater(url).finish()
+    else:
+        done = subprocess.run(["bash", "-c", line], cwd=here, env=env, check=False)
+        require(done.returncode == 0, f"`{line}` exited with {done.returncode}")
+    return here
+
+
+def main() -> None:
+    tutorial = (ROOT / "docs" / "tutorial.md").read_text(encoding="utf-8")
+    with (
+        scratch() as here,
+        stand_in(files=[*ISSUES, engines_file(here)]) as github,
+        scripted_model() as model,
+    ):
+        (here / "downloads").symlink_to(SHARED / "data" / "second-study")
+        identity = here / "gitconfig"
+        identity.write_text("[user]\nname = Check\nemail = check@example.org\n", encoding="utf-8")
+        env = {
+            **os.environ,
+            **model,
+            "GITHUB_API_URL": github.url,
+            "GH_TOKEN": TOKEN,
+            "GIT_CONFIG_GLOBAL": str(identity),
+            "PATH": f"{STARGAZER.parent}{os.pathsep}{os.environ['PATH']}",
+        }
+        for language, block in BLOCK.findall(tutorial):
+            if language == "toml":
+                Study(here).extend_protocol(block)
+            else:
+                for line in block.splitlines():
+                    here = run_line(line, here, env)
+    print("Every command of the tutorial ran")
+
+
+if __name__ == "__main__":
+    main()
