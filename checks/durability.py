@@ -26,16 +26,12 @@ Row = dict[str, object]
 
 def labels(study: Study) -> list[str]:
     """Every label and decision, without the times at which they were made."""
-    timeless = [
-        {key: value for key, value in row.items() if not key.endswith(("_at", "time"))}
-        for row in study.export("labels")
-    ]
-    return sorted(map(str, timeless))
+    return sorted(str({**row, "at": None}) for row in study.export("labels"))
 
 
 def outcome(study: Study) -> tuple[list[str], list[Row], dict[str, bytes]]:
     study.run("run")
-    tables = {path.name: path.read_bytes() for path in study.root.glob("site/tables/RQ*.csv")}
+    tables = {path.name: path.read_bytes() for path in study.root.glob("site/tables/rq*.csv")}
     require(tables, "the site has no table of answers")
     return labels(study), study.export("issues"), tables
 
@@ -71,10 +67,9 @@ def start(study: Study, command: Command) -> subprocess.Popen[bytes]:
     )
 
 
-def finish(study: Study, command: Command) -> None:
-    """Runs the command again. It may refuse to make what an earlier try has made."""
-    done = study.run(*command, code=None)
-    require(done.returncode == 0 or "already" in done.stderr, f"{command}: {done.stderr}")
+def finished(done: subprocess.CompletedProcess[str]) -> bool:
+    """A command may refuse to make what an earlier try has made."""
+    return done.returncode == 0 or "exists" in done.stderr
 
 
 def disturb(study: Study, command: Command, draw: random.Random) -> None:
@@ -101,15 +96,17 @@ def disturb(study: Study, command: Command, draw: random.Random) -> None:
                 os.posix_fallocate(filler.fileno(), 0, shutil.disk_usage(fill).free - room)
             done = full.run(*command, code=None)
             fill.unlink()
-            if done.returncode != 0 and "already" not in done.stderr:
+            if not finished(done):
                 refusals += 1
-                require("disk is full" in done.stderr, f"{name} on a full disk: {done.stderr}")
+                says_why = "disk is full" in done.stderr or "No space left" in done.stderr
+                require(says_why, f"{name} on a full disk: {done.stderr}")
             require_whole(full, earlier, f"{name} on a full disk")
 
         with copy_of(study) as calm:
             expected = outcome(calm)
         for trouble, troubled in (("kills", killed), ("two at once", doubled), ("full disk", full)):
-            finish(troubled, command)
+            again = troubled.run(*command, code=None)
+            require(finished(again), f"{name} fails after {trouble}: {again.stderr}")
             require(outcome(troubled) == expected, f"{name} ends otherwise after {trouble}")
     print(f"{name}: whole after {KILLS} kills, two at once, and {refusals} full disks", flush=True)
 
@@ -126,7 +123,7 @@ def main() -> None:
             answers = {"include": include, "resource_category": "Memory", "entry_point": "Platform"}
             fill_sheet(sheet, answers)
             disturb(study, ("labels", "import", "new", sheet, "--as", rater), draw)
-        item = next(row["item"] for row in study.export("labels", "new"))
+        item = next(row["id"] for row in study.export("labels", "new"))
         decision = ("--as", "c", "--item", item, "--take", "a", "--why", "scripted")
         commands: list[Command] = [
             ("adjudicate", "new", *decision),

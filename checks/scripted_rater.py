@@ -36,7 +36,7 @@ class ScriptedRater:
         """Two raters give the same answers on about nine items in ten."""
         slips = random.Random(item + self.session["rater"]).random() < 0.05
         draw = random.Random(item + str(slips))
-        answers = {}
+        answers = {"why": "scripted"} if self.session["adjudicating"] else {}
         for field in self.session["fields"]:
             if field["kind"] == "criterion":
                 answers[field["name"]] = "yes" if draw.random() < 0.7 else "no"

@@ -44,7 +44,8 @@ def run_line(line: str, here: Path, env: dict[str, str]) -> Path:
         return (here / command[1]).resolve()
     if page := OPENS_A_PAGE.fullmatch(" ".join(command)):
         with serving(Study(here / (page[1] or ".")), *page[2].split()) as url:
-            ScriptedRater(url).finish()
+            if url.startswith("http"):  # with nothing to adjudicate, no page opens
+                ScriptedRater(url).finish()
     else:
         done = subprocess.run(["bash", "-c", line], cwd=here, env=env, check=False)
         require(done.returncode == 0, f"`{line}` exited with {done.returncode}")

@@ -8,7 +8,7 @@ use clap::Subcommand;
 use super::output::aligned;
 use super::{Invocation, Outcome};
 use crate::domain::table::Table;
-use crate::stages::{demo, pipeline};
+use crate::stages::{demo, pipeline, report};
 use crate::study::Study;
 use crate::study::template::Template;
 use crate::{progress, row};
@@ -43,7 +43,7 @@ impl Command {
             Self::Demo { dir } => {
                 let study = demo::run(&invocation.resolve(dir))?;
                 print_status(invocation, &study)?;
-                let page = std::path::absolute(study.root.join("site").join("index.html"))?;
+                let page = std::path::absolute(report::index(&study))?;
                 progress::note(format!(
                     "\nAll of this data is fictional. Open {}",
                     page.display()
@@ -67,6 +67,7 @@ impl Command {
             Self::Report => {
                 let (study, _lock) = invocation.study_for_writing()?;
                 pipeline::run(&study, true)?;
+                progress::note(format!("Wrote {}", report::index(&study).display()));
             }
         }
         Ok(Outcome::Complete)

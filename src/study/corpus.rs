@@ -137,8 +137,9 @@ pub fn advice(error: &anyhow::Error) -> Option<&'static str> {
     use rusqlite::ErrorCode::{DatabaseBusy, DatabaseCorrupt, DiskFull, NotADatabase};
     const FULL: &str = "the disk is full; free some space and run the command again";
     error.chain().find_map(|cause| {
-        if let Some(error) = cause.downcast_ref::<std::io::Error>() {
-            return (error.kind() == std::io::ErrorKind::StorageFull).then_some(FULL);
+        let of_json = cause.downcast_ref().and_then(serde_json::Error::io_error_kind);
+        if let Some(kind) = of_json.or(cause.downcast_ref().map(std::io::Error::kind)) {
+            return (kind == std::io::ErrorKind::StorageFull).then_some(FULL);
         }
         match cause.downcast_ref::<rusqlite::Error>()?.sqlite_error_code()? {
             DatabaseCorrupt | NotADatabase => Some(
