@@ -80,7 +80,7 @@ pub fn standing(study: &Study) -> Result<Standing> {
     Ok(match selection.in_state(Membership::Pending).count() {
         0 => Standing::done(detail),
         pending => Standing::pending(
-            format!("{detail}; {pending} await people's decision"),
+            format!("{detail}; {pending} left for people to decide"),
             deciding_command(study)?,
         ),
     })

@@ -26,8 +26,4 @@ impl Corpus {
         }
         Ok(())
     }
-
-    pub fn grid_hit_count(&self) -> Result<usize> {
-        self.count("SELECT count(*) FROM grid_matches WHERE hit")
-    }
 }

@@ -7,6 +7,7 @@ mod cluster;
 mod demo;
 mod export;
 mod filter;
+mod formats;
 mod import;
 mod mining;
 mod models;

@@ -43,7 +43,7 @@ impl Display for Page<'_> {
         let named = found.grid_queries.iter().take(QUERIES_SHOWN).join(", ");
         match found.grid_queries.len() {
             0 => writeln!(f, "Grid: no query hits it")?,
-            ..=QUERIES_SHOWN => writeln!(f, "Grid: hit by {}", printable(&named))?,
+            1..=QUERIES_SHOWN => writeln!(f, "Grid: hit by {}", printable(&named))?,
             all => writeln!(
                 f,
                 "Grid: hit by {} and {} more",

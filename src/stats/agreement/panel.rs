@@ -313,7 +313,6 @@ impl Judge {
 
 impl Pairing {
     pub const HUMAN_HUMAN: Self = Self(Judge::Human, Judge::Human);
-    pub const MODEL_MODEL: Self = Self(Judge::Model, Judge::Model);
 
     /// Of the judges nearest to a person and furthest from one.
     pub fn among(judges: impl IntoIterator<Item = Judge>) -> Self {
