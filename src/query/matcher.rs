@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::phrases::{PhraseFinder, folded_words};
 use super::{Moment, Node, Qualifier, Query, Within};
@@ -12,8 +13,10 @@ pub struct Matcher {
     /// The distinct phrases of all queries, each as it was first written.
     phrases: Vec<String>,
     finder: PhraseFinder,
-    /// Whether some query can hit an issue that holds none of the phrases.
-    hits_without_phrases: bool,
+    /// By phrase, the queries that are worth evaluating once it is found.
+    woken_by: Vec<Vec<usize>>,
+    /// The queries that can hit an issue that holds none of the phrases.
+    always_awake: Vec<usize>,
 }
 
 /// What a [`Matcher`] finds in one issue.
@@ -45,12 +48,20 @@ impl Matcher {
             .into_iter()
             .map(|query| (Condition::of(&query.root, &mut phrases), query.within))
             .collect();
+        let (mut woken_by, mut always_awake) = (vec![Vec::new(); phrases.len()], Vec::new());
+        for (query, (condition, _)) in queries.iter().enumerate() {
+            match condition.needed_phrases() {
+                Some(needed) => needed
+                    .into_iter()
+                    .for_each(|phrase| woken_by[phrase].push(query)),
+                None => always_awake.push(query),
+            }
+        }
         Ok(Self {
             finder: PhraseFinder::new(phrases.keys())?,
             phrases: phrases.into_values().collect(),
-            hits_without_phrases: queries
-                .iter()
-                .any(|(condition, _)| !condition.needs_a_phrase()),
+            woken_by,
+            always_awake,
             queries,
         })
     }
@@ -85,20 +96,29 @@ impl Matcher {
                 }
             });
         }
-        if self.hits_without_phrases || !matches.phrases.is_empty() {
-            let hits = |(condition, within): &(Condition, Within)| {
-                let wanted = [
-                    (within.title, TITLE),
-                    (within.body, BODY),
-                    (within.comments, COMMENTS),
-                ];
-                let wanted: u8 = wanted.iter().map(|&(on, kind)| u8::from(on) * kind).sum();
-                condition.holds(&issue.head, &|phrase| seen[phrase].0 & wanted != 0)
-            };
-            matches.queries = (0..self.queries.len())
-                .filter(|&index| hits(&self.queries[index]))
-                .collect();
-        }
+        let hits = |&query: &usize| {
+            let (condition, within) = &self.queries[query];
+            let wanted = [
+                (within.title, TITLE),
+                (within.body, BODY),
+                (within.comments, COMMENTS),
+            ];
+            let wanted: u8 = wanted.iter().map(|&(on, kind)| u8::from(on) * kind).sum();
+            condition.holds(&issue.head, &|phrase| seen[phrase].0 & wanted != 0)
+        };
+        let woken = seen
+            .iter()
+            .zip(&self.woken_by)
+            .filter(|((kinds, _), _)| *kinds != 0);
+        let awake = woken
+            .flat_map(|(_, queries)| queries)
+            .chain(&self.always_awake);
+        matches.queries = awake
+            .copied()
+            .filter(hits)
+            .sorted_unstable()
+            .dedup()
+            .collect();
         matches
     }
 }
@@ -121,12 +141,16 @@ impl Condition {
         }
     }
 
-    fn needs_a_phrase(&self) -> bool {
+    /// Phrases of which every hit holds one; `None` if a hit may hold none.
+    fn needed_phrases(&self) -> Option<Vec<usize>> {
         match self {
-            Self::All(parts) => parts.iter().any(Self::needs_a_phrase),
-            Self::Any(parts) => parts.iter().all(Self::needs_a_phrase),
-            Self::Phrase(_) => true,
-            Self::Not(_) | Self::Qualifier(_) => false,
+            Self::All(parts) => parts.iter().find_map(Self::needed_phrases),
+            Self::Any(parts) => {
+                let needed: Option<Vec<_>> = parts.iter().map(Self::needed_phrases).collect();
+                Some(needed?.concat())
+            }
+            Self::Phrase(phrase) => Some(vec![*phrase]),
+            Self::Not(_) | Self::Qualifier(_) => None,
         }
     }
 

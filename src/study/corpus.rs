@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, Transaction, TransactionBehavior, params};
 use rusqlite_migration::{M, Migrations};
 use serde::Serialize;
@@ -38,6 +39,8 @@ impl Corpus {
             let mut db = Connection::open(path)?;
             db.busy_timeout(Duration::from_secs(120))?;
             db.set_prepared_statement_cache_capacity(64);
+            // Without this, SQLite plans a prepared statement again for each value bound to it.
+            db.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             // Large pages hold most bodies whole. The rollback journal, unlike a write-ahead log,
             // writes a new page once and keeps the corpus a single file.
             db.execute_batch(
