@@ -5,9 +5,11 @@ scripts, and clustering uses the lexical embedding, so the figures are Stargazer
 """
 
 import statistics
+import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checks"))
@@ -49,8 +51,16 @@ class Timer:
         print(f"{name}: {self.cells[name]}", file=sys.stderr, flush=True)
 
 
+@contextmanager
+def in_parts(corpus: Path) -> Iterator[list[Path]]:
+    """The stand-in cannot read a file of over 512 MB."""
+    with scratch() as folder:
+        subprocess.run(["split", "--line-bytes=200M", corpus, folder / "part-"], check=True)
+        yield sorted(folder.iterdir())
+
+
 def time_github(timer: Timer, corpus: Path) -> None:
-    with stand_in(files=[corpus]) as github, github.study() as study:
+    with in_parts(corpus) as parts, stand_in(files=parts) as github, github.study() as study:
         timer.command(study, "repos discover")
         timer.command(study, "repos screen")
         names = [name for name in github.truth() if name.startswith("example-org/engine-")]
