@@ -15,7 +15,6 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checks"))
 
 from annotate import serving
-from bench_site import QUESTIONS, TIME_ANSWER
 from common import Argument, Study, browser, measure, new_study, scaled_corpus, scratch
 from scripted_model import scripted_model
 from scripted_rater import ScriptedRater, fill_sheet
@@ -23,6 +22,31 @@ from standin import stand_in
 
 SIZES = (1_263, 12_629, 126_290)
 SAMPLE = 200
+
+# From a change of address to the frame after the answer.
+TIME_ANSWER = """(fragment) => new Promise((resolve) => {
+  const explorer = document.getElementById("explorer");
+  const start = performance.now();
+  new MutationObserver((_, observer) => {
+    if (explorer.ariaBusy !== "false") return;
+    observer.disconnect();
+    requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
+  }).observe(explorer, { attributes: true });
+  location.hash = fragment;
+})"""
+
+QUESTIONS = [
+    "all",
+    "q=e",
+    "q=slow",
+    "q=out+of+memory+llama",
+    "q=no-such-word",
+    "drop_reason=other-bug",
+    "retained=true&cohort=mobile&cohort=embedded&-models=llama",
+    "term=GGUF",
+    "query=quantization+×+GGUF",
+    "rule=cost:+slow",
+]
 
 
 class Timer:

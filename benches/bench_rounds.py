@@ -1,4 +1,4 @@
-"""Times the human round: the next item in Chromium, the draw, and agreement beside its peers."""
+"""Times the human round: the next item in Chromium, and agreement beside its peers."""
 
 import csv
 import random
@@ -16,7 +16,6 @@ from common import (
     browser,
     measure,
     new_study,
-    scaled_corpus,
     scratch,
 )
 
@@ -85,17 +84,7 @@ def agreement() -> None:
             print(f"agree --sheet {path.name}: {ours:.3f} s; pandas with its peers {peer:.2f} s")
 
 
-def draws() -> None:
-    for count in (12_629, 126_290):
-        with new_study(files=[scaled_corpus(count)]) as study:
-            study.run("filter")
-            for source in ("kept", "all"):
-                draw = ("--from", source, "--size", 400, "--by", "resource_category")
-                cost = measure(study.command("sample", source, *draw))
-                print(f"sample, {source} of {count}: {cost.seconds:.2f} s, {cost.peak_mb:.0f} MB")
-
-
 if __name__ == "__main__":
-    for part in (next_item, agreement, draws):
+    for part in (next_item, agreement):
         if sys.argv[1:] in ([], [part.__name__]):
             part()
