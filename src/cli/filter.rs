@@ -2,7 +2,7 @@
 
 mod explanation;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::Subcommand;
 
 use super::output::aligned;
@@ -32,10 +32,7 @@ impl Command {
         match self {
             Self::Filter => {
                 let (study, _lock) = invocation.study_for_writing()?;
-                ensure!(
-                    study.corpus()?.issue_count()? > 0,
-                    "the study has no issues yet; add some with `stargazer mine` or `stargazer import FILE...`"
-                );
+                study.corpus()?.require_issues()?;
                 filter::run(&study)?;
                 let funnel = filter::funnel(&study)?.context("the corpus changed meanwhile")?;
                 invocation

@@ -1,7 +1,7 @@
 //! Commands that list the protocol's queries and ask the corpus one.
 
 use anstyle::{AnsiColor, Style};
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Subcommand;
 use itertools::Itertools;
 
@@ -74,11 +74,7 @@ fn list(invocation: &Invocation) -> Result<Outcome> {
 
 fn search(invocation: &Invocation, query: &Query, limit: Option<usize>) -> Result<Outcome> {
     let study = invocation.study()?;
-    let total = study.corpus()?.issue_count()?;
-    ensure!(
-        total > 0,
-        "the corpus is empty; fill it with `stargazer mine` or `stargazer import FILE...`"
-    );
+    let total = study.corpus()?.require_issues()?;
     let hits = search::hits(&study, query)?;
     let shown = hits
         .iter()

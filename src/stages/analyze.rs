@@ -4,7 +4,7 @@ mod sample;
 
 use std::collections::HashMap;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 
 use super::filter;
@@ -114,10 +114,7 @@ pub fn answers(study: &Study) -> Result<Option<Answers>> {
 
 /// The answers, after bringing the stage up to date. The caller holds the study's lock.
 pub fn current_answers(study: &Study) -> Result<Answers> {
-    ensure!(
-        study.corpus()?.issue_count()? > 0,
-        "the corpus is empty; fill it with `stargazer mine` or `stargazer import FILE...`"
-    );
+    study.corpus()?.require_issues()?;
     run(study)?;
     answers(study)?.context("labels were saved during the analysis; run the command again")
 }

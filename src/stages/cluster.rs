@@ -91,10 +91,7 @@ pub fn run(study: &Study) -> Result<()> {
 /// Maps `scope`, downloading the model or calling the endpoint if need be. With `embed_again`, the
 /// cached vectors of the protocol's model are discarded first.
 pub fn map(study: &Study, scope: Scope, embed_again: bool) -> Result<Atlas> {
-    ensure!(
-        study.corpus()?.issue_count()? > 0,
-        "there are no issues to cluster; get some with `stargazer mine` or `stargazer import FILE`"
-    );
+    study.corpus()?.require_issues()?;
     // Read before the long work, so that a fault in the file shows at once.
     Taxonomy::read(study)?;
     let map = match Stored::Map.load(study, scope)? {

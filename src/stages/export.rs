@@ -61,9 +61,7 @@ pub fn issues(
 
 /// One table of the analysis, or without a name the list of them.
 pub fn answers(study: &Study, name: Option<&str>) -> Result<Table> {
-    analyze::run(study)?;
-    let answers =
-        analyze::answers(study)?.context("there is nothing to analyse; see `stargazer status`")?;
+    let answers = analyze::current_answers(study)?;
     let mut tables = answers.tables().into_iter();
     let Some(name) = name else {
         return Ok(Table::new(

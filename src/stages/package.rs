@@ -6,7 +6,7 @@ mod clean;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
@@ -50,11 +50,7 @@ pub struct Verification {
 /// Brings the study up to date and archives it.
 pub fn write(study: &Study, path: &Path) -> Result<Manifest> {
     let corpus = study.corpus()?;
-    ensure!(
-        corpus.issue_count()? > 0,
-        "the corpus is empty, so there is nothing to reproduce; fill it with `stargazer mine` or \
-         `stargazer import FILE...`"
-    );
+    corpus.require_issues()?;
     let labels = study.rounds_fingerprint()?;
     pipeline::run(study, false)?;
     let staging = staging_folder(study)?;

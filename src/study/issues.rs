@@ -3,7 +3,7 @@
 //! Stages read issues with logins replaced. So nothing that they write can hold a login, and they
 //! give the same results on a corpus and on its pseudonymised archive.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use rayon::prelude::*;
 use rusqlite::types::Type;
@@ -46,6 +46,16 @@ impl Corpus {
 
     pub fn issue_count(&self) -> Result<usize> {
         self.count("SELECT count(*) FROM issues")
+    }
+
+    /// The number of issues, for a command that has nothing to do without any.
+    pub fn require_issues(&self) -> Result<usize> {
+        let count = self.issue_count()?;
+        ensure!(
+            count > 0,
+            "the corpus is empty; fill it with `stargazer mine` or `stargazer import FILE...`"
+        );
+        Ok(count)
     }
 
     /// The repositories that have issues in the corpus.

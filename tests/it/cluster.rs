@@ -136,7 +136,7 @@ fn run_keeps_the_scope_last_asked_for() {
 
 #[test]
 fn too_few_issues_are_said_to_be_too_few() {
-    assert_contains(&study_of(&[]).fails(&["cluster"]), "no issues to cluster");
+    assert_contains(&study_of(&[]).fails(&["cluster"]), "the corpus is empty");
     let copies: Vec<Value> = (1..=40).map(|n| issue(n, "phone", "")).collect();
     let dropped = [issue(1, "wish", "")];
     for (issues, mapped, message) in [

@@ -98,7 +98,7 @@ fn the_protocol_can_keep_conversions_and_narrow_the_frame() {
 fn the_stage_follows_the_issues_the_vocabulary_and_the_rules() {
     let study = TestStudy::new("on-device-llm");
     assert_eq!(study.state("filter"), "pending");
-    assert_contains(&study.fails(&["filter"]), "no issues yet");
+    assert_contains(&study.fails(&["filter"]), "the corpus is empty");
     study.import(&[issue(1, "Phone gets hot", ""), issue(2, "Typo", "")]);
     assert_eq!(study.json(&["filter"])["kept"], 1);
     assert_eq!(study.state("filter"), "done");

@@ -29,10 +29,7 @@ pub fn draw(study: &Study, request: &Request, excluded: &[Item]) -> Result<Round
         _ => protocol.labels.issue.clone(),
     };
     let corpus = study.corpus()?;
-    ensure!(
-        corpus.issue_count()? > 0,
-        "the corpus is empty; fill it with `stargazer mine` or `stargazer import FILE...`"
-    );
+    corpus.require_issues()?;
     filter::run(study)?;
     let keys = excluded.iter().filter_map(Item::issue_key);
     let excluded: HashSet<_> = keys.map(|key| corpus.locate(&key)).try_collect()?;
