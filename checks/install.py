@@ -23,6 +23,9 @@ def main() -> None:
         (crate,) = (folder / "package").glob("*.crate")
         with tarfile.open(crate) as archive:
             archive.extractall(folder, filter="data")
+        # The archive's dates are old, and would let cargo take an earlier build for this one.
+        for path in (folder / crate.stem).rglob("*"):
+            path.touch()
         install_and_run_demo(folder / "crate", "--path", folder / crate.stem)
     print("Both installed binaries ran the demo")
 
