@@ -57,7 +57,7 @@ def next_item() -> None:
             browser() as chromium,
         ):
             study.run("sample", "r", "--from", "all", "--size", size)
-            with serving(study, "annotate", "r", "--as", "ana") as url:
+            with serving(study, "annotate", "r", "--as", "rater-a") as url:
                 page = chromium.new_page(viewport={"width": 1440, "height": 900})
                 page.goto(url)
                 times = []
@@ -73,11 +73,11 @@ def agreement() -> None:
         draw, large = random.Random(1), folder / "votes.csv"
         with large.open("w", newline="") as file:
             rows = ([f"c{draw.randrange(6)}" for _ in range(3)] for _ in range(100_000))
-            csv.writer(file).writerows([["ana", "bia", "cid"], *rows])
+            csv.writer(file).writerows([["rater-a", "rater-b", "rater-c"], *rows])
         keras = SHARED / "data/sheets/Keras_Bugs_Sheets_r.xlsx"
         for path, options, columns in [
             (keras, ["--worksheet", "Issues Voting", "--raters", "D,F,H"], "357"),
-            (large, ["--raters", "ana,bia,cid"], "012"),
+            (large, ["--raters", "rater-a,rater-b,rater-c"], "012"),
         ]:
             ours = best([STARGAZER, "agree", "--sheet", path, *options])
             peer = best([sys.executable, "-c", PEER, path, *columns])

@@ -214,8 +214,8 @@ def workbook_round_trip() -> None:
     """Another program fills in the exported workbook from its drop-downs."""
     with new_study(files=[SHARED / "data/issues/long-threads.jsonl"]) as study:
         study.run("sample", "r", "--from", "all", "--size", 53)
-        path = study.root / "ana.xlsx"
-        study.run("labels", "export", "r", "--as", "ana", "-o", path)
+        path = study.root / "rater-a.xlsx"
+        study.run("labels", "export", "r", "--as", "rater-a", "-o", path)
         book = openpyxl.load_workbook(path)
         sheet = book["labels"]
         lists = [rule for rule in sheet.data_validations.dataValidation if rule.type == "list"]
@@ -225,7 +225,7 @@ def workbook_round_trip() -> None:
             for (cell,) in sheet[str(rule.sqref)]:
                 cell.value = options[0][0].value
         book.save(path)
-        study.run("labels", "import", "r", path, "--as", "ana")
+        study.run("labels", "import", "r", path, "--as", "rater-a")
         labels = {(row["include"], row["cohort"]) for row in study.export("labels")}
         require(labels == {(True, "mobile")} and len(study.export("labels")) == 53, f"{labels}")
 

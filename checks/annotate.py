@@ -103,8 +103,8 @@ def check_text_is_inert(tab: Tab) -> None:
 
 
 def first_annotator(chromium: Browser, clone: Study, ids: list[str]) -> None:
-    """Includes the first four; on the way she skips, errs, corrects, and loses her server."""
-    with serving(clone, "annotate", "r1", "--as", "ana") as url:
+    """Includes the first four; on the way skips, errs, corrects, and loses the server."""
+    with serving(clone, "annotate", "r1", "--as", "rater-a") as url:
         tab = Tab(chromium, url)
         page = tab.page
         check_text_is_inert(tab)
@@ -129,13 +129,13 @@ def first_annotator(chromium: Browser, clone: Study, ids: list[str]) -> None:
     tab.press("y 1 2 1 1 Enter")
     expect(page.locator("#failure")).to_contain_text("Not saved")
     require(len(clone.export("labels")) == 2, "the kill lost an acknowledged label")
-    with (clone.root / "rounds/r1/labels/ana.jsonl").open("a", encoding="utf-8") as log:
+    with (clone.root / "rounds/r1/labels/rater-a.jsonl").open("a", encoding="utf-8") as log:
         log.write('{"item":"o/r#1","rater":{"na')
     port = int(url.rstrip("/").rpartition(":")[2])
-    with serving(clone, "annotate", "r1", "--as", "eve", port=port):
+    with serving(clone, "annotate", "r1", "--as", "rater-d", port=port):
         tab.press("Enter")
         expect(page.locator("#failure")).to_contain_text("another person or round")
-    with serving(clone, "annotate", "r1", "--as", "ana", port=port):
+    with serving(clone, "annotate", "r1", "--as", "rater-a", port=port):
         tab.leave("Enter")
         for _ in range(SIZE - 4):
             tab.leave("n Enter")
@@ -147,7 +147,7 @@ def first_annotator(chromium: Browser, clone: Study, ids: list[str]) -> None:
 
 def second_annotator(chromium: Browser, clone: Study) -> None:
     """Includes the first three, one of them in another category."""
-    with serving(clone, "annotate", "r1", "--as", "bo") as url:
+    with serving(clone, "annotate", "r1", "--as", "rater-b") as url:
         tab = Tab(chromium, url)
         paper = "getComputedStyle(document.body).backgroundColor"
         light = tab.page.evaluate(paper)
@@ -162,7 +162,7 @@ def second_annotator(chromium: Browser, clone: Study) -> None:
 
 
 def adjudicator(chromium: Browser, study: Study, ids: list[str]) -> None:
-    with serving(study, "adjudicate", "r1", "--as", "cy") as url:
+    with serving(study, "adjudicate", "r1", "--as", "rater-c") as url:
         tab = Tab(chromium, url)
         require(tab.item() == ids[3], "the dispute on inclusion should come first")
         expect(tab.page.locator(".sides .disputed td")).to_have_text(["yes", "no"])
@@ -194,13 +194,13 @@ def main() -> None:
         ids = [item["id"] for item in drawn["items"]]
         git(study.root, "init")
         commit(study.root)
-        ana, bo = (Study(study.root.parent / name) for name in ("ana", "bo"))
-        for clone in (ana, bo):
+        first, second = (Study(study.root.parent / name) for name in ("first", "second"))
+        for clone in (first, second):
             git(study.root, "clone", ".", clone.root)
 
-        first_annotator(chromium, ana, ids)
-        second_annotator(chromium, bo)
-        for clone in (ana, bo):
+        first_annotator(chromium, first, ids)
+        second_annotator(chromium, second)
+        for clone in (first, second):
             require(not (clone.root / "corpus.db").exists(), "an annotator needs no corpus")
             commit(clone.root)
             git(study.root, "pull", "--no-rebase", "--no-edit", clone.root)
@@ -215,7 +215,7 @@ def main() -> None:
         found = [final[ids[0]]["resource_category"], final[ids[3]]["include"]]
         found += [final[ids[3]]["why"], final[ids[3]]["rater"]]
         found += [final[ids[1]][name] for name in ("models", "hardware", "backends", "metrics")]
-        expected = ["Latency", False, "no symptom", "cy", ["qwen"], ["Pixel 8"], ["vulkan"]]
+        expected = ["Latency", False, "no symptom", "rater-c", ["qwen"], ["Pixel 8"], ["vulkan"]]
         require(found == [*expected, [{"kind": "decode_tps", "value": 2.7}]], f"{found}")
         print(f"{len(final)} items labelled twice by keyboard, merged by git and decided")
 

@@ -31,12 +31,23 @@ def screening(github: StandIn) -> None:
             members = {row["repo"]: row["state"] for row in study.json("repos", "list")}
             return [members[name] for name in (first, second, third)]
 
-        for rater, vote in (("ana", "yes"), ("bia", "no")):
+        for rater, vote in (("rater-a", "yes"), ("rater-b", "no")):
             require(states() == ["pending"] * 3, "one screener's word should decide nothing")
             rows = [f"{first},y,y,y", f"{second},y,n,y", f"https://github.com/{third},y,y,{vote}"]
             label(study, "m", rater, ["id,M1,M2,M3", *rows])
         require(states() == ["included", "dropped", "pending"], f"{states()}")
-        study.run("adjudicate", "m", "--as", "cy", "--item", third, "--take", "ana", "--why", "ok")
+        study.run(
+            "adjudicate",
+            "m",
+            "--as",
+            "rater-c",
+            "--item",
+            third,
+            "--take",
+            "rater-a",
+            "--why",
+            "ok",
+        )
         require(states() == ["included", "dropped", "included"], f"{states()}")
         print(f"{len(drawn)} repositories drawn; decisions reach the selection")
 
@@ -50,7 +61,7 @@ def pretest(github: StandIn) -> None:
         require(all(text["id"].startswith(f"{LLAMA}#") for text in texts), "a hit is out of scope")
         require({text["author"] for text in texts} <= {"user_1", None}, "a login was frozen")
         github.take_stats()
-        label(study, test["round"], "ana", ["id,related", *(f"{t['id']},no" for t in texts)])
+        label(study, test["round"], "rater-a", ["id,related", *(f"{t['id']},no" for t in texts)])
         require(study.json(*command)["decision"] == "rejected", "20 of 20 are noise")
         require(github.take_stats()["total"] == 0, "the decision needs no request")
         print(f"20 of {test['total']} hits pre-tested")

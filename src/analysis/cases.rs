@@ -8,11 +8,12 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use serde_json::Value;
 
-use super::check::is_known_to_rules;
 use crate::domain::assessment::{self, Fact};
-use crate::domain::filtered::FilteredIssue;
+use crate::domain::filtered::{BUILT_IN_FIELDS, FilteredIssue};
 use crate::domain::issue::IssueKey;
 use crate::domain::protocol::Protocol;
+use crate::domain::protocol::analysis::Question;
+use crate::domain::protocol::filter::{Filter, Lexicon};
 
 pub struct Cases {
     fields: Vec<Field>,
@@ -60,19 +61,10 @@ struct Field {
 impl Cases {
     pub fn new(protocol: &Protocol) -> Self {
         let analysis = &protocol.analysis;
-        let named = analysis
-            .questions
-            .iter()
-            .flat_map(|question| question.fields());
-        let named = named.chain(
-            analysis
-                .without
-                .iter()
-                .map(|without| without.field.as_str()),
-        );
-        let known = named
-            .unique()
-            .filter(|name| is_known_to_rules(&protocol.filter, name));
+        let asked = analysis.questions.iter().flat_map(Question::fields);
+        let without = analysis.without.iter().map(|without| &*without.field);
+        let known = (asked.chain(without).unique())
+            .filter(|name| rule_fields(&protocol.filter).contains(*name));
         Self {
             fields: known.map(|name| Field::new(protocol, name)).collect(),
             metrics: IndexSet::new(),
@@ -323,11 +315,11 @@ impl Field {
             .ok()
             .filter(|number| number.is_finite());
         let band = number.and_then(|number| band(&self.bands, number));
-        let (value, rank) = (
-            band.as_deref().unwrap_or(value),
-            rank.or(number).unwrap_or(f64::INFINITY),
-        );
+        let value = band.as_deref().unwrap_or(value);
+        let rank = rank.or(number).unwrap_or(f64::INFINITY);
         let index = match self.values.get_full_mut(value) {
+            // A declared value keeps its place, even if it reads as a number.
+            Some((index, ..)) if index < self.declared => index,
             Some((index, _, least)) => {
                 *least = least.min(rank);
                 index
@@ -336,6 +328,22 @@ impl Field {
         };
         index as u32
     }
+}
+
+/// The fields to which the filter, or GitHub, gives values.
+pub(super) fn rule_fields(filter: &Filter) -> impl Iterator<Item = String> {
+    let plain = BUILT_IN_FIELDS.into_iter().chain(filter.field_names());
+    plain
+        .map(str::to_owned)
+        .chain(filter.lexicons.iter().flat_map(details))
+}
+
+/// Such as `models.size_b`.
+fn details(lexicon: &Lexicon) -> impl Iterator<Item = String> {
+    let written = lexicon.details.iter().map(|detail| &detail.name);
+    let fixed = lexicon.groups.iter().flat_map(|group| group.details.keys());
+    let names = written.chain(fixed).chain(lexicon.lookup.keys()).unique();
+    names.map(|detail| format!("{}.{detail}", lexicon.name))
 }
 
 fn of_field(levels: &[Level], field: FieldId) -> impl Iterator<Item = Level> + Clone {

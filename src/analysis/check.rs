@@ -3,10 +3,11 @@
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 
-use crate::domain::filtered::BUILT_IN_FIELDS;
+use super::cases::rule_fields;
+use super::material::slug;
 use crate::domain::protocol::Protocol;
 use crate::domain::protocol::analysis::Question;
-use crate::domain::protocol::filter::{Filter, Lexicon};
+use crate::domain::protocol::filter::Filter;
 use crate::facts::measurements::KINDS;
 
 /// More fields than this leave no two issues alike, and multiply the combinations of each.
@@ -14,11 +15,6 @@ const MAX_FIELDS_COMBINED: usize = 6;
 
 pub fn check(protocol: &Protocol) -> Result<()> {
     check_section(protocol).context("cannot use [analysis] in study.toml")
-}
-
-/// Whether the filter, or GitHub, gives `field` its values.
-pub(super) fn is_known_to_rules(filter: &Filter, field: &str) -> bool {
-    rule_fields(filter).contains(field)
 }
 
 fn check_section(protocol: &Protocol) -> Result<()> {
@@ -38,10 +34,7 @@ fn check_section(protocol: &Protocol) -> Result<()> {
             "the bands of {field} must be one or more ascending numbers"
         );
     }
-    let ids = analysis
-        .questions
-        .iter()
-        .map(|question| super::slug(&question.id));
+    let ids = analysis.questions.iter().map(|question| slug(&question.id));
     if let Some(id) = ids.duplicates().next() {
         bail!("two questions have the id {id}; rename one");
     }
@@ -140,19 +133,4 @@ fn check_value(filter: &Filter, field: &str, value: &str) -> Result<()> {
         values.iter().unique().join(", ")
     );
     Ok(())
-}
-
-fn rule_fields(filter: &Filter) -> impl Iterator<Item = String> {
-    let plain = BUILT_IN_FIELDS.into_iter().chain(filter.field_names());
-    plain
-        .map(str::to_owned)
-        .chain(filter.lexicons.iter().flat_map(details))
-}
-
-/// Such as `models.size_b`.
-fn details(lexicon: &Lexicon) -> impl Iterator<Item = String> {
-    let written = lexicon.details.iter().map(|detail| &detail.name);
-    let fixed = lexicon.groups.iter().flat_map(|group| group.details.keys());
-    let names = written.chain(fixed).chain(lexicon.lookup.keys()).unique();
-    names.map(|detail| format!("{}.{detail}", lexicon.name))
 }

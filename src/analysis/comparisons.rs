@@ -7,14 +7,15 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::cases::{Case, FieldId, Level, Run};
-use super::{Material, Variant, count};
+use super::material::{Material, Variant, count};
 use crate::domain::answers::{
-    Comparisons, Contrast, Figures, Finding, Median, MedianGroup, Note, PairRow, Pairs, Panel,
-    RankTest, Significance,
+    Comparisons, Contrast, Count, Figures, Finding, Median, MedianGroup, Note, PairRow, Pairs,
+    Panel, RankTest, Significance,
 };
 use crate::domain::protocol::analysis::Comparison;
 use crate::domain::rater::RaterKind;
-use crate::stats::comparison::{bootstrap_median, cliffs_delta, kruskal_wallis, median};
+use crate::stats::comparison::{cliffs_delta, kruskal_wallis};
+use crate::stats::median::{bootstrap_median, median};
 
 /// A metric, and the values that are held constant.
 type PanelKey = (usize, Vec<Level>);
@@ -87,13 +88,7 @@ impl<'a> Setting<'a> {
                 }
             }
         }
-        let n = count(
-            panels
-                .values()
-                .flat_map(BTreeMap::values)
-                .flatten()
-                .map(|point| point.case),
-        );
+        let n = count_points(panels.values().flat_map(BTreeMap::values));
         let mut panels = (panels.into_iter())
             .sorted_by(|(a, _), (b, _)| {
                 self.metric_rank(a.0)
@@ -120,59 +115,55 @@ impl<'a> Setting<'a> {
             .finding(RaterKind::Rule, n, notes, Figures::Comparisons(comparisons))
     }
 
-    fn panel(&self, metric: usize, values: &[Level], groups: BTreeMap<Level, Vec<Point>>) -> Panel {
+    fn panel(
+        &self,
+        metric: usize,
+        values: &[Level],
+        groups: BTreeMap<Level, Vec<Point<'a>>>,
+    ) -> Panel {
         let cases = self.material.cases;
         let groups = groups
             .into_iter()
             .sorted_by(|a, b| cases.order(a.0, b.0))
             .collect_vec();
-        let tested = groups.iter().map(|(group, points)| {
-            let values = points
-                .iter()
-                .filter(|point| point.is_tested)
-                .map(|point| point.value);
-            (
-                cases.text(*group),
-                values.sorted_by(f64::total_cmp).collect_vec(),
-            )
-        });
-        let tested = tested
-            .filter(|(_, values)| values.len() >= self.material.analysis.min_cases)
+        let independent = |points: &[Point<'a>]| {
+            let points = points.iter().copied().filter(|point| point.is_tested);
+            points
+                .sorted_by(|a, b| a.value.total_cmp(&b.value))
+                .collect_vec()
+        };
+        let tested = (groups.iter())
+            .map(|(group, points)| (cases.text(*group), independent(points)))
+            .filter(|(_, points)| points.len() >= self.material.analysis.min_cases)
             .collect_vec();
-        let samples = tested
-            .iter()
-            .map(|(_, values)| values.as_slice())
+        let samples = (tested.iter())
+            .map(|(_, points)| points.iter().map(|point| point.value).collect_vec())
             .collect_vec();
+        let samples = samples.iter().map(Vec::as_slice).collect_vec();
         let test = kruskal_wallis(&samples).map(|(h, p)| RankTest {
             n: samples.iter().map(|values| values.len()).sum(),
             h,
             degrees_of_freedom: samples.len() - 1,
             significance: Significance { p, adjusted: p },
         });
-        let contrasts = tested.iter().tuple_combinations().filter_map(|(a, b)| {
-            let delta = cliffs_delta(&a.1, &b.1)?;
+        let contrasts = (0..tested.len()).tuple_combinations().filter_map(|(a, b)| {
             Some(Contrast {
-                group: a.0.to_owned(),
-                against: b.0.to_owned(),
-                delta,
+                group: tested[a].0.to_owned(),
+                against: tested[b].0.to_owned(),
+                delta: cliffs_delta(samples[a], samples[b])?,
             })
         });
+        let median = |(group, points): &(Level, Vec<Point>)| {
+            self.group(*group, points.iter().map(|p| (p.case, p.value)).collect())
+        };
         Panel {
             metric: cases.metric(metric).to_owned(),
             values: cases.texts(values),
-            n: count(
-                groups
-                    .iter()
-                    .flat_map(|(_, points)| points)
-                    .map(|point| point.case),
-            ),
-            contrasts: contrasts.collect(),
+            n: count_points(groups.iter().map(|(_, points)| points)),
+            groups: groups.iter().map(median).collect(),
+            tested: count_points(tested.iter().map(|(_, points)| points)),
             test,
-            groups: (groups.iter())
-                .map(|(group, points)| {
-                    self.group(*group, points.iter().map(|p| (p.case, p.value)).collect())
-                })
-                .collect(),
+            contrasts: contrasts.collect(),
         }
     }
 
@@ -285,14 +276,13 @@ impl<'a> Setting<'a> {
     /// Metrics come in the protocol's order, or else by name.
     fn metric_rank(&self, metric: usize) -> (Option<usize>, &'a str) {
         let name = self.material.cases.metric(metric);
-        (
-            self.comparison
-                .metrics
-                .iter()
-                .position(|listed| listed == name),
-            name,
-        )
+        let mut listed = self.comparison.metrics.iter();
+        (listed.position(|listed| listed == name), name)
     }
+}
+
+fn count_points<'a>(groups: impl Iterator<Item = &'a Vec<Point<'a>>>) -> Count {
+    count(groups.flatten().map(|point| point.case))
 }
 
 fn middle(mut values: Vec<f64>) -> Option<f64> {

@@ -1,12 +1,12 @@
 //! Shares from the human sample, weighted by its design.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 
-use super::cases::Case;
-use super::shares::{Breakdown, Entry, tabulate};
-use super::{Material, Variant};
+use super::breakdown::{Breakdown, Entry, tabulate};
+use super::material::{Material, Variant};
 use crate::domain::answers::{Count, Figures, Finding, Note, Shares};
 use crate::domain::filtered::BUILT_IN_FIELDS;
 use crate::domain::issue::IssueKey;
@@ -14,16 +14,17 @@ use crate::domain::protocol::labels::{FieldKind, Schema};
 use crate::domain::rater::RaterKind;
 use crate::domain::round::decision::Decision;
 use crate::domain::round::label::Values;
-use crate::domain::round::value::FieldValue;
+use crate::domain::round::value::{FieldValue, fold};
 use crate::stats::prediction_powered;
 use crate::stats::stratified::{self, Tally};
 
 pub struct Sample {
+    /// The round, after those that are joined to it: `pilot + main`.
     pub round: String,
     pub schema: Schema,
     /// How many issues of the frame each stratum has.
     pub populations: Vec<usize>,
-    /// The issues of the frame that could not be drawn and lie in no stratum.
+    /// The issues of today's frame that lie in no stratum: left out of the draw, or added since.
     pub outside: usize,
     /// Every drawn issue, decided or not.
     pub units: Vec<Unit>,
@@ -51,6 +52,30 @@ pub struct Predictions {
 type Read<'a> = (&'a Unit, Option<Entry<'a>>);
 
 impl Sample {
+    /// Gives each tag its commonest spelling, so that `Pixel 8` and `pixel 8` make one row.
+    pub fn with_one_spelling_per_tag(mut self) -> Self {
+        let fields = self.schema.fields().iter();
+        for field in fields.filter(|field| field.kind == FieldKind::Tags) {
+            let answers = self.units.iter_mut();
+            let answers =
+                answers.filter_map(|unit| match unit.decision.values.get_mut(&field.name) {
+                    Some(FieldValue::Set(tags)) => Some(tags),
+                    _ => None,
+                });
+            for same in answers
+                .flatten()
+                .into_group_map_by(|tag| fold(tag))
+                .into_values()
+            {
+                let counts = same.iter().map(|tag| tag.to_string()).counts().into_iter();
+                if let Some((_, commonest)) = counts.map(|(tag, n)| (Reverse(n), tag)).min() {
+                    same.into_iter().for_each(|tag| tag.clone_from(&commonest));
+                }
+            }
+        }
+        self
+    }
+
     /// `None` where people have decided no issue, or were not asked about one of the fields.
     pub(super) fn shares(
         &self,
@@ -59,23 +84,11 @@ impl Sample {
         variant: Variant,
     ) -> Option<Finding> {
         let without = variant.without.map(|without| without.field.as_str());
-        let fields = [breakdown.of]
-            .into_iter()
-            .chain(breakdown.by)
-            .chain(without)
-            .collect_vec();
+        let fields = breakdown.fields().chain(without).collect_vec();
         let is_human =
             |field: &&str| self.schema.field(field).is_some() || BUILT_IN_FIELDS.contains(field);
-        let is_decided = |unit: &&Unit| match unit.decision.included {
-            Some(true) => !unit
-                .decision
-                .disputed
-                .iter()
-                .any(|field| fields.contains(&field.as_str())),
-            other => other.is_some(),
-        };
-        let decided = self.units.iter().filter(is_decided);
-        let read = decided
+        let read = (self.units.iter())
+            .filter(|unit| unit.is_decided(&fields))
             .map(|unit| (unit, self.entry(material, breakdown, variant, unit)))
             .collect_vec();
         if read.is_empty() || !fields.iter().all(is_human) {
@@ -96,34 +109,36 @@ impl Sample {
         let mut shares = tabulate(material, breakdown, &entries, declared);
         self.estimate(material, &read, &mut shares);
 
+        if let Some(Ok(predictions)) = &self.predictions {
+            let table = Powering {
+                material,
+                breakdown,
+                variant,
+                predictions,
+            };
+            table.estimate(self.populations.len(), &read, &mut shares);
+        }
+        let n = Count::of(entries.iter().map(|(key, _)| *key));
+        let notes = self.notes(&read);
+        Some(variant.finding(RaterKind::Human, n, notes, Figures::Shares(shares)))
+    }
+
+    fn notes(&self, read: &[Read]) -> Vec<Note> {
         let mut notes = vec![Note::Sample {
             round: self.round.clone(),
             drawn: self.units.len(),
             decided: read.len(),
         }];
-        let is_unread = |stratum: &usize| read.iter().all(|(unit, _)| unit.stratum != *stratum);
-        let unread = (0..self.populations.len())
-            .filter(is_unread)
-            .map(|stratum| self.populations[stratum]);
+        let unread = (self.populations.iter().enumerate())
+            .filter(|&(stratum, _)| read.iter().all(|(unit, _)| unit.stratum != stratum))
+            .map(|(_, population)| population);
         let issues = self.outside + unread.sum::<usize>();
         notes.extend((issues > 0).then_some(Note::Unrepresented { issues }));
-        match &self.predictions {
-            Some(Ok(predictions)) => {
-                let table = Powering {
-                    material,
-                    breakdown,
-                    variant,
-                    predictions,
-                };
-                table.estimate(self.populations.len(), &read, &mut shares);
-            }
-            Some(Err(reason)) => notes.push(Note::NotPowered {
-                reason: reason.clone(),
-            }),
-            None => {}
+        if let Some(Err(reason)) = &self.predictions {
+            let reason = reason.clone();
+            notes.push(Note::NotPowered { reason });
         }
-        let n = Count::of(entries.iter().map(|(key, _)| *key));
-        Some(variant.finding(RaterKind::Human, n, notes, Figures::Shares(shares)))
+        notes
     }
 
     fn entry<'a>(
@@ -169,6 +184,17 @@ impl Sample {
                 );
             }
         }
+    }
+}
+
+impl Unit {
+    /// Whether people have settled all that a table of `fields` needs of the issue.
+    fn is_decided(&self, fields: &[&str]) -> bool {
+        let is_needed = |field: &String| fields.contains(&field.as_str());
+        let Decision {
+            included, disputed, ..
+        } = &self.decision;
+        included.is_some_and(|included| !included || !disputed.iter().any(is_needed))
     }
 }
 
@@ -232,7 +258,7 @@ impl<'a> Powering<'a> {
 
     fn predicted(&self, index: usize) -> Option<Entry<'a>> {
         let cases = self.material.cases;
-        let case: &Case = &cases.all()[index];
+        let case = &cases.all()[index];
         let by_rules = |field: &str| Some(cases.values(case, cases.field(field)?));
         let Some(model) = &self.predictions.model else {
             return judge(self.breakdown, self.variant, case.kept, by_rules);

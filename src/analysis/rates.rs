@@ -7,21 +7,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::cases::{Case, Level};
-use super::{Material, Variant, count};
+use super::material::{Holding, Material, Variant, count};
 use crate::domain::answers::{Figures, Finding, Fraction, Note, RateRow, Rates, Significance};
 use crate::domain::protocol::analysis::Rate;
 use crate::domain::rater::RaterKind;
 use crate::stats::comparison::fisher_exact;
-
-/// How much of a repository's tracker the corpus holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Holding {
-    Whole,
-    /// Imported or partly mined: taken to be whole, with a note.
-    Unknown,
-    /// Only what searches found, which is no denominator.
-    Searched,
-}
 
 /// An issue, and whether it can be in a denominator.
 type Named<'a> = (&'a Case, bool);

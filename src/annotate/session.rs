@@ -20,6 +20,7 @@ use crate::domain::round::label::{Label, Problem, Values};
 use crate::domain::round::{ItemText, Round};
 use crate::domain::table::counted;
 use crate::study::Study;
+use crate::study::rounds::redacted;
 
 /// The adjudicator's reason, which the form asks like a field. No schema can use this name.
 const WHY: &str = "why";
@@ -82,11 +83,8 @@ impl Session {
             Task::Annotate => ("labelled", self.round.kind.noun()),
             Task::Adjudicate => ("decided", "disagreement"),
         };
-        let (round, name, all) = (
-            &self.round.name,
-            &self.rater.name,
-            counted(queue.len(), noun),
-        );
+        let (round, name) = (&self.round.name, &self.rater.name);
+        let all = counted(queue.len(), noun);
         Ok(format!("{round}, as {name}: {done} of {all} {verb}"))
     }
 
@@ -98,7 +96,10 @@ impl Session {
             shown["options"] = json!(field.scale());
             shown
         };
-        let entry = |(id, done): (String, bool)| json!({"id": id, "title": self.texts.get(&id).map(|text| &text.title), "done": done});
+        let entry = |(id, done): (String, bool)| {
+            let title = self.texts.get(&id).map(|text| &text.title);
+            json!({"id": id, "title": title, "done": done})
+        };
         Ok(json!({
             "id": self.id,
             "adjudicating": self.task == Task::Adjudicate,
@@ -152,7 +153,7 @@ impl Session {
     /// Returns once the label is on disk, or with what is wrong with it.
     pub(super) fn save(&self, form: Submission) -> Result<Result<(), Vec<Problem>>> {
         let values = match self.round.schema.read(&form.answers) {
-            Ok(values) => values,
+            Ok(values) => redacted(values),
             Err(problems) => return Ok(Err(problems)),
         };
         let (round, rater) = (&self.round, &self.rater);

@@ -74,17 +74,12 @@ fn print_answers(invocation: &Invocation, wanted: Option<&str>, list: bool) -> R
         });
     };
     let tables = select(&answers, wanted)?;
-    let objects = tables.iter().map(
-        |NamedTable {
-             name,
-             caption,
-             table,
-         }| {
-            let object = |row: &Vec<_>| table.columns.iter().cloned().zip(row.clone()).collect();
-            let rows: Vec<serde_json::Map<_, _>> = table.rows.iter().map(object).collect();
-            json!({"name": name, "caption": caption, "rows": rows})
-        },
-    );
+    let objects = tables.iter().map(|named| {
+        let Table { columns, rows } = &named.table;
+        let object = |row: &Vec<_>| columns.iter().cloned().zip(row.clone()).collect();
+        let rows: Vec<serde_json::Map<_, _>> = rows.iter().map(object).collect();
+        json!({"name": named.name, "caption": named.caption, "rows": rows})
+    });
     output.show(&objects.collect_vec(), || {
         let each = |named: &NamedTable| {
             format!(
@@ -104,11 +99,8 @@ fn select(answers: &Answers, wanted: &str) -> Result<Vec<NamedTable>> {
     if tables.iter().any(|named| named.name == wanted) {
         tables.retain(|named| named.name == wanted);
     } else {
-        tables.retain(|named| {
-            named
-                .name
-                .starts_with(&format!("{}-", wanted.trim_end_matches('-')))
-        });
+        let start = format!("{}-", wanted.trim_end_matches('-'));
+        tables.retain(|named| named.name.starts_with(&start));
     }
     ensure!(
         !tables.is_empty(),

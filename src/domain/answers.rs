@@ -171,7 +171,9 @@ pub struct Panel {
     pub values: Vec<String>,
     pub n: Count,
     pub groups: Vec<MedianGroup>,
-    /// Kruskal-Wallis, over the groups that are large enough.
+    /// The issues of the groups that are large enough to be tested, each in one group only.
+    pub tested: Count,
+    /// Kruskal-Wallis, over those groups.
     pub test: Option<RankTest>,
     /// Each two of the groups in the test.
     pub contrasts: Vec<Contrast>,
@@ -196,7 +198,6 @@ pub struct Median {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RankTest {
-    /// The issues in the test, each in one group only.
     pub n: usize,
     pub h: f64,
     pub degrees_of_freedom: usize,

@@ -192,7 +192,18 @@ impl ItemKind {
     }
 }
 
+impl Source {
+    /// Whether an issue that the filter keeps, or drops, can be drawn.
+    pub fn admits(&self, kept: bool) -> bool {
+        !matches!((self, kept), (Self::Kept, false) | (Self::Dropped, true))
+    }
+}
+
 impl Stratum {
+    pub fn inclusion_probability(&self) -> f64 {
+        self.drawn as f64 / self.population as f64
+    }
+
     /// Such as `cohort=mobile, year=2025`.
     pub fn name(&self) -> String {
         if self.values.is_empty() {

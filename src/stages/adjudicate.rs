@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
-use serde_json::{Map, Value, json};
 
-use crate::domain::protocol::labels::FieldKind;
+use crate::domain::protocol::labels::{Field, FieldKind};
 use crate::domain::rater::Rater;
 use crate::domain::round::Round;
-use crate::domain::round::label::Label;
+use crate::domain::round::decision::{human_labels, standing_ruling};
+use crate::domain::round::label::{Label, Values};
 use crate::study::Study;
 
 pub struct Ruling {
@@ -20,59 +20,86 @@ pub struct Ruling {
     pub reason: String,
 }
 
-/// Records a decision, which starts from what the raters agree on. Returns the item's id.
+/// Records a decision, and returns the item's id. Unless a rater's answers are taken, it starts
+/// from the item's standing decision or, without one, from what the raters agree on.
 pub fn decide(study: &Study, round: &Round, person: &Rater, ruling: &Ruling) -> Result<String> {
     let item = round.item_finder()(&ruling.item)
         .with_context(|| format!("{} is not in {}", ruling.item, round.name))?;
-    let id = item.id.clone();
-    let raters = study.round_labels(round)?.into_iter();
-    let labels: Vec<Label> = (raters.filter(|rater| rater.is_human()))
-        .filter_map(|mut rater| rater.labels.swap_remove(&id))
-        .collect();
+    let id = &item.id;
+    let raters = study.round_labels(round)?;
+    let labels = human_labels(&raters, id).into_iter().cloned().collect_vec();
     ensure!(
         labels.len() >= round.raters.get(),
         "{id} has {} of the {} people's labels that it needs; label it with `stargazer annotate`",
         labels.len(),
         round.raters
     );
-    let start = match &ruling.take {
-        Some(name) => {
-            let taken = labels.iter().find(|label| label.rater.is_named(name));
-            let names = labels.iter().map(|label| &label.rater.name).join(", ");
-            let missing = || format!("no person named {name} labelled {id}; {names} did");
-            taken.with_context(missing)?.values.clone()
-        }
-        None => round.common_ground(&labels),
+    let adjudicators = study.adjudications(round)?;
+    let base = match &ruling.take {
+        Some(name) => Some(label_by(name, id, &labels)?),
+        None => standing_ruling(&adjudicators, id),
     };
-    let mut given: Map<String, Value> = start.iter().map(|(k, v)| (k.clone(), json!(v))).collect();
-    let fields = round.schema.fields();
-    for (name, answer) in &ruling.answers {
-        let field = fields.iter().find(|f| f.name.eq_ignore_ascii_case(name));
-        let field = field.with_context(|| {
-            let names = fields.iter().map(|field| &field.name).join(", ");
-            format!("the round has no field `{name}`; it has {names}")
-        })?;
-        given.insert(field.name.clone(), json!(answer));
-    }
-    let values = round.schema.read(&given).map_err(|problems| {
+    let start = base.map_or_else(|| round.common_ground(&labels), |base| base.values.clone());
+    let typed = ruling.typed(round)?;
+    let values = (round.schema.amend(Some(&start), typed.iter().copied())).map_err(|problems| {
         let mut each = problems
             .iter()
-            .map(|p| format!("{}: {}", p.field, p.message));
+            .map(|problem| format!("{}: {}", problem.field, problem.message));
         anyhow!("cannot decide {id}: {}", each.join("; "))
     })?;
-    let included = round.schema.includes(&values);
-    let left_open = fields.iter().filter(|field| {
-        let is_answered = |label: &Label| label.values.contains_key(&field.name);
+    if base.is_none() {
+        let is_typed = |name: &str| typed.iter().any(|&(field, _)| field == name);
+        let left_open = unanswered(round, &labels, &values)
+            .filter(|name| !is_typed(name))
+            .join(", ");
+        ensure!(
+            left_open.is_empty(),
+            "the raters also differ on {left_open}; add --set FIELD=VALUE for each, or --take RATER"
+        );
+    }
+    study.append_adjudication(round, person, (id.clone(), values), &ruling.reason)?;
+    Ok(id.clone())
+}
+
+impl Ruling {
+    /// The answers, each under the name of its field as the round spells it.
+    fn typed<'a>(&'a self, round: &'a Round) -> Result<Vec<(&'a str, &'a str)>> {
+        let names = || round.schema.fields().iter().map(|field| &*field.name);
+        let named = |(name, answer): &'a (String, String)| {
+            let field = names().find(|field| field.eq_ignore_ascii_case(name));
+            let field = field.with_context(|| {
+                format!(
+                    "the round has no field `{name}`; it has {}",
+                    names().join(", ")
+                )
+            })?;
+            Ok((field, answer.as_str()))
+        };
+        self.answers.iter().map(named).collect()
+    }
+}
+
+fn label_by<'a>(name: &str, id: &str, labels: &'a [Label]) -> Result<&'a Label> {
+    let found = labels.iter().find(|label| label.rater.is_named(name));
+    found.with_context(|| {
+        let names = labels.iter().map(|label| &label.rater.name).join(", ");
+        format!("no person named {name} labelled {id}; {names} did")
+    })
+}
+
+/// The compared fields that a rater answered and `values` leave empty.
+fn unanswered<'a>(
+    round: &'a Round,
+    labels: &'a [Label],
+    values: &'a Values,
+) -> impl Iterator<Item = &'a str> {
+    let included = round.schema.includes(values);
+    let is_open = move |field: &&Field| {
         (included || !field.when_included)
             && field.kind != FieldKind::Text
-            && !given.contains_key(&field.name)
-            && labels.iter().any(is_answered)
-    });
-    let left_open = left_open.map(|field| &field.name).join(", ");
-    ensure!(
-        left_open.is_empty() || ruling.take.is_some(),
-        "the raters also differ on {left_open}; add --set FIELD=VALUE for each, or --take RATER"
-    );
-    study.append_adjudication(round, person, (id.clone(), values), &ruling.reason)?;
-    Ok(id)
+            && !values.contains_key(&field.name)
+            && (labels.iter()).any(|label| label.values.contains_key(&field.name))
+    };
+    let fields = round.schema.fields().iter();
+    fields.filter(is_open).map(|field| field.name.as_str())
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::domain::protocol::labels::Threshold;
-use crate::domain::rater::{Rater, RaterKind};
+use crate::domain::rater::RaterKind;
 use crate::domain::round::label::{Label, RaterLabels};
 use crate::domain::round::{ItemKind, Round};
 use crate::domain::standing::Standing;
@@ -43,8 +43,7 @@ pub struct SheetAgreement {
 
 /// Of the latest round of issues.
 pub fn standing(study: &Study) -> Result<Standing> {
-    let rounds = study.rounds()?;
-    let Some(round) = rounds.iter().rfind(|round| round.kind == ItemKind::Issue) else {
+    let Some(round) = &study.rounds_of(ItemKind::Issue)?.pop() else {
         let detail = "waits for a labelled round";
         return Ok(Standing::pending(detail, "stargazer sample ROUND"));
     };
@@ -93,8 +92,10 @@ pub fn of_sheet(request: &SheetRequest) -> Result<SheetAgreement> {
     let votes = votes::read(request.path, request.worksheet, raters, request.sets)?;
     let judged = |(index, name): (usize, &String)| {
         let kind = kinds.get(index).or(kinds.first());
-        let judge = kind.map(|&kind| Judge::of(&Rater::new(name, kind)));
-        (name.clone(), judge.unwrap_or(Judge::Unstated))
+        (
+            name.clone(),
+            kind.map_or(Judge::Unstated, |&kind| kind.into()),
+        )
     };
     let ratings = Ratings {
         raters: raters.iter().enumerate().map(judged).collect(),

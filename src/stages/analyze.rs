@@ -27,6 +27,9 @@ const ANSWERS: &str = "answers";
 const SUMMARY: &str = "answers-summary";
 const SUGGESTIONS: &str = "suggested-terms";
 
+/// Raised when the answers' form or method changes, so that stored ones are computed again.
+const METHOD: u32 = 2;
+
 pub fn standing(study: &Study) -> Result<Standing> {
     let corpus = study.corpus()?;
     if corpus.revision()? == Revision::START {
@@ -52,10 +55,8 @@ pub fn run(study: &Study) -> Result<()> {
     let mut design = Design::choose(study)?;
     filter::run(study)?;
 
-    let (mut cases, mut tally) = (
-        Cases::new(protocol),
-        KeywordTally::new(&protocol.vocabulary),
-    );
+    let mut cases = Cases::new(protocol);
+    let mut tally = KeywordTally::new(&protocol.vocabulary);
     let mut ids = Vec::new();
     let progress = Progress::new("Analysing", corpus.issue_count()? as u64);
     study.for_each_filtered(|issue| {
@@ -77,11 +78,10 @@ pub fn run(study: &Study) -> Result<()> {
     let material = Material {
         analysis: &protocol.analysis,
         cases: &cases,
-        sample: sample.as_ref(),
         holding: &|repo| holdings.get(repo).copied().unwrap_or(Holding::Unknown),
     };
     let answers = Answers {
-        questions: analysis::answer(&material)?,
+        questions: analysis::answer(&material, sample.as_ref())?,
         keywords: tally.finish(
             &material,
             suggestions(study, &cases, tally.unfound(), &ids)?,
@@ -97,7 +97,7 @@ pub fn run(study: &Study) -> Result<()> {
 pub fn fingerprint(study: &Study) -> Result<Fingerprint> {
     let protocol = &study.protocol;
     Ok(Fingerprint::of(&(
-        (&protocol.analysis, protocol.fictional),
+        (METHOD, &protocol.analysis, protocol.fictional),
         keyword_inputs(study),
         study.rounds_fingerprint()?,
         // A pass that stores no issue can still make a repository whole.

@@ -45,8 +45,7 @@ pub struct Imported {
 
 /// Of the latest round of issues.
 pub fn standing(study: &Study) -> Result<Standing> {
-    let rounds = study.rounds()?;
-    let Some(round) = rounds.iter().rfind(|round| round.kind == ItemKind::Issue) else {
+    let Some(round) = &study.rounds_of(ItemKind::Issue)?.pop() else {
         let detail = "no round is drawn";
         return Ok(Standing::pending(detail, "stargazer sample ROUND"));
     };

@@ -111,10 +111,8 @@ pub fn verify(path: &Path) -> Result<Verification> {
             manifest.stargazer
         ));
     }
-    let (site, published) = (
-        reproduce(folder.path())?,
-        folder.path().join(PUBLISHED_FOLDER),
-    );
+    let site = reproduce(folder.path())?;
+    let published = folder.path().join(PUBLISHED_FOLDER);
     let names = result_names(&published)?
         .into_iter()
         .merge(result_names(&site)?)
@@ -152,22 +150,17 @@ fn stage_files(study: &Study, staging: &Path) -> Result<(Vec<String>, bool)> {
         "collections",
         ROUNDS_FOLDER,
     ];
+    let included = study.protocol.filter.include.iter();
+    let included = included
+        .map(|name| name.trim_start_matches("./"))
+        .collect_vec();
     let mut names = Vec::new();
-    for name in own
-        .into_iter()
-        .chain(study.protocol.filter.include.iter().map(String::as_str))
-    {
-        list(&study.root, name.trim_start_matches("./"), &mut names)?;
+    for name in own.iter().chain(&included) {
+        list(&study.root, name, &mut names)?;
     }
     let (mut staged, mut altered) = (Vec::new(), false);
     for name in names.into_iter().sorted().dedup() {
-        let is_included = study
-            .protocol
-            .filter
-            .include
-            .iter()
-            .any(|own| own.ends_with(&name));
-        if !is_included && !clean::is_study_file(&name) {
+        if !included.contains(&name.as_str()) && !clean::is_study_file(&name) {
             progress::warn(format!(
                 "left out {name}, which Stargazer did not write and cannot check for logins"
             ));

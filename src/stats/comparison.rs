@@ -1,13 +1,10 @@
-//! Compares groups: exact and rank tests, an effect size, medians, and corrections of p-values.
-
-mod median;
+//! Compares groups: exact and rank tests, an effect size, and corrections of p-values.
 
 use itertools::Itertools;
-use statrs::distribution::{ChiSquared, ContinuousCDF, StudentsT};
+use statrs::distribution::{ChiSquared, ContinuousCDF};
 
-pub use median::{bootstrap_median, median};
-
-use super::interval::{Estimate, Z_95};
+use super::interval::{Z_95, t_95};
+use crate::domain::estimate::Estimate;
 
 /// The two-sided p-value of Fisher's exact test that two groups, each given as its hits and its
 /// size, have the same share of hits.
@@ -128,12 +125,6 @@ fn place(value: f64, ascending: &[f64]) -> (f64, f64) {
     let below = ascending.partition_point(|&other| other < value);
     let above = ascending.len() - ascending.partition_point(|&other| other <= value);
     (below as f64, above as f64)
-}
-
-/// Student's counterpart of [`Z_95`].
-fn t_95(degrees_of_freedom: usize) -> f64 {
-    StudentsT::new(0.0, 1.0, degrees_of_freedom as f64)
-        .map_or(f64::INFINITY, |t| t.inverse_cdf(0.975))
 }
 
 #[cfg(test)]

@@ -1,9 +1,17 @@
-//! Confidence intervals of a simple share.
+//! The quantiles of a 95% interval, and the interval of a simple share.
 
-pub use crate::domain::estimate::Estimate;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::domain::estimate::Estimate;
 
 /// The standard normal quantile of a two-sided 95% interval.
 pub const Z_95: f64 = 1.959_963_984_540_054;
+
+/// Student's counterpart of [`Z_95`].
+pub fn t_95(degrees_of_freedom: usize) -> f64 {
+    StudentsT::new(0.0, 1.0, degrees_of_freedom as f64)
+        .map_or(f64::INFINITY, |t| t.inverse_cdf(0.975))
+}
 
 /// The share `successes / trials` with Wilson's score interval; `None` without trials.
 pub fn wilson(successes: f64, trials: f64) -> Option<Estimate> {

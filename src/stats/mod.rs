@@ -3,6 +3,7 @@
 pub mod agreement;
 pub mod comparison;
 pub mod interval;
+pub mod median;
 pub mod prediction_powered;
 pub mod sampling;
 pub mod stratified;

@@ -8,8 +8,8 @@
 
 use std::collections::BTreeMap;
 
-use super::interval::Estimate;
 use super::stratified::{self, Tally};
+use crate::domain::estimate::Estimate;
 
 /// A predicted class with fewer sampled units than this gets no weight of its own.
 const SMALLEST_CELL: usize = 5;

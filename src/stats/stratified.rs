@@ -9,7 +9,7 @@
 
 use statrs::function::beta::beta_reg;
 
-use super::interval::Estimate;
+use crate::domain::estimate::Estimate;
 
 /// What was found in one stratum. Sampled units that are neither hits nor misses lie outside the
 /// share's denominator.

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use xxhash_rust::xxh3::xxh3_64;
@@ -25,6 +25,7 @@ use crate::redact::redact;
 pub const ROUNDS_FOLDER: &str = "rounds";
 const ROUND_FILE: &str = "round.json";
 const TEXTS_FILE: &str = "items.jsonl";
+const POPULATION_FILE: &str = "population.json";
 const QUEUE_FILE: &str = "queue.json";
 const LABELS_FOLDER: &str = "labels";
 const ADJUDICATIONS_FOLDER: &str = "adjudications";
@@ -48,6 +49,13 @@ impl Study {
         let names = self.round_names()?;
         let mut rounds: Vec<Round> = names.iter().map(|name| self.round(name)).try_collect()?;
         rounds.sort_by_key(|round| round.drawn_at);
+        Ok(rounds)
+    }
+
+    /// Oldest first.
+    pub fn rounds_of(&self, kind: ItemKind) -> Result<Vec<Round>> {
+        let mut rounds = self.rounds()?;
+        rounds.retain(|round| round.kind == kind);
         Ok(rounds)
     }
 
@@ -89,7 +97,13 @@ impl Study {
     }
 
     /// Freezes a round. Its design is written last: a folder is a round only once it is whole.
-    pub fn save_round(&self, round: &Round, texts: &[ItemText], codebook: &str) -> Result<()> {
+    pub fn save_round(
+        &self,
+        round: &Round,
+        texts: &[ItemText],
+        population: &[Vec<String>],
+        codebook: &str,
+    ) -> Result<()> {
         self.check_new_round(&round.name)?;
         let folder = self.round_folder(&round.name);
         files::replace(&folder.join(TEXTS_FILE), |file| {
@@ -98,6 +112,7 @@ impl Study {
                 Ok(writeln!(file)?)
             })
         })?;
+        files::write_json(&folder.join(POPULATION_FILE), &population)?;
         files::write(&folder.join(CODEBOOK_FILE), codebook)?;
         files::write_json(&folder.join(ROUND_FILE), round)
     }
@@ -112,6 +127,21 @@ impl Study {
             path.display()
         );
         Ok(texts)
+    }
+
+    /// For each stratum, the sorted ids of all that could be drawn; `None` without that file.
+    pub fn round_population(&self, round: &Round) -> Result<Option<Vec<Vec<String>>>> {
+        let path = self.round_folder(&round.name).join(POPULATION_FILE);
+        if !path.is_file() {
+            return Ok(None);
+        }
+        let population: Vec<Vec<String>> = files::read_json(&path)?;
+        ensure!(
+            (population.iter().map(Vec::len)).eq(round.strata.iter().map(|s| s.population)),
+            "{} does not hold the round's population; restore it from git",
+            path.display()
+        );
+        Ok(Some(population))
     }
 
     /// The parts of the codebook that concern the round, as they were at the draw.
@@ -179,12 +209,10 @@ impl Study {
     /// `None` while that is pending. A later round's decision replaces an earlier one.
     pub fn repository_decisions(&self) -> Result<IndexMap<String, Option<bool>>> {
         let mut verdicts = IndexMap::new();
-        for round in self.rounds()? {
-            if round.kind == ItemKind::Repository {
-                for decision in self.decisions(&round)? {
-                    let verdict = verdicts.entry(decision.item.id).or_insert(None);
-                    *verdict = decision.included.or(*verdict);
-                }
+        for round in self.rounds_of(ItemKind::Repository)? {
+            for decision in self.decisions(&round)? {
+                let verdict = verdicts.entry(decision.item.id).or_insert(None);
+                *verdict = decision.included.or(*verdict);
             }
         }
         Ok(verdicts)
@@ -193,10 +221,8 @@ impl Study {
     /// Every variant that was pre-tested, oldest first.
     pub fn pretests(&self) -> Result<Vec<Pretest>> {
         let mut pretests = Vec::new();
-        for round in self.rounds()? {
-            if round.kind == ItemKind::Pretest {
-                pretests.extend(Pretest::of(&round, &self.decisions(&round)?));
-            }
+        for round in self.rounds_of(ItemKind::Pretest)? {
+            pretests.extend(Pretest::of(&round, &self.decisions(&round)?));
         }
         Ok(pretests)
     }
@@ -206,24 +232,15 @@ impl Study {
         files::write_json(&self.round_folder(&round.name).join(QUEUE_FILE), &order)
     }
 
-    /// Indices of all of `round.items`: those of the stored queue, then the rest in seeded order.
-    pub fn queue(&self, round: &Round) -> Result<Vec<usize>> {
-        let path = self.round_folder(&round.name).join(QUEUE_FILE);
-        let stored: Vec<String> = if path.is_file() {
-            files::read_json(&path)?
-        } else {
-            Vec::new()
-        };
-        let places: IndexMap<&String, usize> = stored.iter().zip(0..).collect();
-        let place = |&index: &usize| places.get(&round.items[index].id).unwrap_or(&usize::MAX);
-        Ok((0..round.items.len()).sorted_by_key(place).collect())
-    }
-
-    /// The items' texts in the order of [`Self::queue`].
+    /// Every item's text: those of the stored queue in its order, then the rest in seeded order.
     pub fn queued_texts(&self, round: &Round) -> Result<Vec<ItemText>> {
-        let mut texts = self.round_texts(round)?.into_iter().map(Some).collect_vec();
-        let queue = self.queue(round)?.into_iter();
-        Ok(queue.filter_map(|index| texts[index].take()).collect())
+        let mut texts = self.round_texts(round)?;
+        let path = self.round_folder(&round.name).join(QUEUE_FILE);
+        if path.is_file() {
+            let queue: IndexSet<String> = files::read_json(&path)?;
+            texts.sort_by_cached_key(|text| queue.get_index_of(&text.id).unwrap_or(usize::MAX));
+        }
+        Ok(texts)
     }
 
     /// Changes with any round, label, adjudication or queue. It reads no item text.
@@ -300,10 +317,15 @@ impl Study {
     }
 }
 
-/// `values` as they are stored: a note can quote a token or an e-mail address.
+/// `values` as they are stored: a note or a tag can quote a token or an e-mail address.
 pub fn redacted(mut values: Values) -> Values {
     for value in values.values_mut() {
-        if let FieldValue::Text(text) = value {
+        let texts = match value {
+            FieldValue::Text(text) => std::slice::from_mut(text),
+            FieldValue::Set(members) => members,
+            FieldValue::Flag(_) | FieldValue::Metrics(_) => continue,
+        };
+        for text in texts {
             *text = redact(text).into_owned();
         }
     }

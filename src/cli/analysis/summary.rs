@@ -91,14 +91,8 @@ fn leading(answer: &Answer) -> impl Iterator<Item = &Finding> {
         .filter(move |finding| Some(&finding.breakdown) == breakdown && finding.without.is_none())
 }
 
-fn excerpt(
-    NamedTable {
-        name,
-        caption,
-        mut table,
-    }: NamedTable,
-) -> String {
-    let caption = printable(&caption);
+fn excerpt(named: NamedTable) -> String {
+    let (name, caption, mut table) = (&named.name, printable(&named.caption), named.table);
     if table.rows.is_empty() {
         return caption.into_owned();
     }

@@ -10,42 +10,29 @@ use crate::progress::printable;
 use crate::row;
 use crate::stages::agree::SheetAgreement;
 use crate::stats::agreement::panel::{Agreement, Figures, Judge, Outcome, Pair, Verdict};
-use crate::stats::agreement::round::{Panel, RoundAgreement};
+use crate::stats::agreement::round::{FieldAgreement, Panel, RoundAgreement};
 
 const FIGURES: [&str; 5] = ["n", "agree", "kappa", "95% interval", "band"];
 const JOINT: [&str; 5] = ["n", "agree", "Fleiss", "alpha", "AC1"];
 
 pub fn of_round(report: &RoundAgreement, details: bool) -> String {
-    let raters = report.raters.iter().map(|each| {
-        let judge = Judge::of(&each.rater).as_str();
-        format!("{} ({judge}) {}", each.rater.name, each.labelled)
-    });
-    let raters = Some(raters.format(", ").to_string()).filter(|names| !names.is_empty());
+    let raters = match report.raters.as_slice() {
+        [] => "nobody".to_owned(),
+        raters => raters.iter().join(", "),
+    };
+    let items = counted(report.items, report.kind.noun());
     let mut parts = vec![plain(&format!(
-        "{}: {}, labelled by {}",
-        report.round,
-        counted(report.items, report.kind.noun()),
-        raters.as_deref().unwrap_or("nobody")
+        "{}: {items}, labelled by {raters}",
+        report.round
     ))];
-    let (full, brief) = report.panels.split_at(if details {
-        report.panels.len()
-    } else {
-        report.panels.len().min(1)
-    });
+    // How many panels, and how many fields of each, are shown in detail.
+    let most = if details { usize::MAX } else { 1 };
+    let (full, brief) = report.panels.split_at(most.min(report.panels.len()));
     for panel in full {
         parts.push(summary(panel));
-        for field in panel
-            .fields
-            .iter()
-            .take(if details { usize::MAX } else { 1 })
-        {
-            parts.extend(
-                field
-                    .agreement
-                    .pairs
-                    .iter()
-                    .flat_map(|p| detail(&field.field, p)),
-            );
+        for field in panel.fields.iter().take(most) {
+            let pairs = field.agreement.pairs.iter();
+            parts.extend(pairs.flat_map(|pair| detail(&field.field, pair)));
         }
     }
     if !brief.is_empty() {
@@ -135,34 +122,36 @@ fn summary(panel: &Panel) -> String {
         [row![field.field], joint(&field.agreement), outcome].concat()
     });
     let columns = [&["field"], &JOINT[..], &["by the protocol"]].concat();
-    text += &format!("\n\n{}", aligned(&Table::new(columns, lines)));
-    let fields = |test: &dyn Fn(&&_) -> bool| {
-        panel
-            .fields
-            .iter()
-            .filter(test)
-            .map(|f| &f.field)
-            .join(", ")
-    };
-    for (remark, names) in [
-        (
-            "Only where both raters include the item",
-            fields(&|f| f.when_included && f.agreement.n > 0),
-        ),
-        (
-            "Sets (alpha uses MASI; the rest count equal sets)",
-            fields(&|f| f.agreement.is_set && f.agreement.n > 0),
-        ),
-        (
-            "Undefined, as no item has answers from two raters",
-            fields(&|f| f.agreement.n == 0),
-        ),
-    ] {
-        if !names.is_empty() {
-            text += &plain(&format!("\n{remark}: {names}"));
+    format!(
+        "{text}\n\n{}{}",
+        aligned(&Table::new(columns, lines)),
+        remarks(&panel.fields)
+    )
+}
+
+/// A line for each way in which some fields' figures must be read otherwise.
+fn remarks(fields: &[FieldAgreement]) -> String {
+    let line = |remark: &str, applies: fn(&FieldAgreement) -> bool| {
+        let names = fields.iter().filter(|field| applies(field));
+        match names.map(|field| &field.field).join(", ").as_str() {
+            "" => String::new(),
+            names => plain(&format!("\n{remark}: {names}")),
         }
-    }
-    text
+    };
+    [
+        line("Only where both raters include the item", |field| {
+            field.when_included && field.agreement.n > 0
+        }),
+        line(
+            "Sets (alpha uses MASI; the rest count equal sets)",
+            |field| field.agreement.is_set && field.agreement.n > 0,
+        ),
+        line(
+            "Undefined, as no item has answers from two raters",
+            |field| field.agreement.n == 0,
+        ),
+    ]
+    .concat()
 }
 
 fn detail(field: &str, pair: &Pair) -> Vec<String> {

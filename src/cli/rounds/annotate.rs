@@ -76,14 +76,10 @@ struct Page {
 impl Annotate {
     pub fn run(self, invocation: &Invocation) -> Result<()> {
         let study = invocation.study()?;
-        let (round, rater) = (
-            study.round(&self.round)?,
-            Rater::new(self.rater, RaterKind::Human),
-        );
-        self.page.serve(
-            invocation,
-            Session::open(study, round, rater, Task::Annotate)?,
-        )
+        let round = study.round(&self.round)?;
+        let rater = Rater::new(self.rater, RaterKind::Human);
+        let session = Session::open(study, round, rater, Task::Annotate)?;
+        self.page.serve(invocation, session)
     }
 }
 
@@ -110,10 +106,8 @@ impl Adjudicate {
         }
         let disputes = study.disputes(&round)?;
         if let Some(person) = person.filter(|_| !disputes.is_empty()) {
-            return self.page.serve(
-                invocation,
-                Session::open(study, round, person, Task::Adjudicate)?,
-            );
+            let session = Session::open(study, round, person, Task::Adjudicate)?;
+            return self.page.serve(invocation, session);
         }
         invocation
             .output

@@ -13,7 +13,6 @@ use crate::domain::rater::{Rater, RaterKind};
 use crate::domain::table::{Table, counted};
 use crate::formats::table::Format;
 use crate::stages::labels::{self, RoundProgress};
-use crate::stats::agreement::panel::Judge;
 use crate::study::files;
 use crate::{progress, row};
 
@@ -148,10 +147,6 @@ fn status(invocation: &Invocation) -> Result<()> {
         .map(|round| labels::progress(&study, round))
         .try_collect()?;
     let rows = all.iter().map(|round| {
-        let mut raters = round.raters.iter().map(|each| {
-            let judge = Judge::of(&each.rater).as_str();
-            format!("{} ({judge}) {}", each.rater.name, each.labelled)
-        });
         let decided = round.unanimous + round.adjudicated;
         row![
             round.round,
@@ -159,7 +154,7 @@ fn status(invocation: &Invocation) -> Result<()> {
             round.items,
             decided,
             round.disputed,
-            raters.join("\n"),
+            round.raters.iter().join("\n"),
             round.next_command()
         ]
     });

@@ -63,11 +63,11 @@ impl Arguments {
         }
         if test.decision == PretestDecision::Pending {
             let next = labels::progress(&study, &study.round(&test.round)?)?.next_command();
-            next.into_iter().for_each(|command| {
+            if let Some(command) = next {
                 progress::note(format!(
                     "Next: `{command}`, then this command again for the decision"
                 ));
-            });
+            }
         }
         Ok(())
     }

@@ -121,16 +121,11 @@ impl Arguments {
             kind != ItemKind::Repository || self.from.is_none(),
             "--from chooses among issues; repositories are drawn from the screening's survivors"
         );
-        let (usual, defaults) = (
-            Request::new(study, self.round, kind),
-            &study.protocol.labels.sample,
-        );
+        let usual = Request::new(study, self.round, kind);
+        let defaults = &study.protocol.labels.sample;
         let mut exclude = self.exclude;
         if self.exclude_earlier {
-            let rounds = study
-                .rounds()?
-                .into_iter()
-                .filter(|round| round.kind == kind);
+            let rounds = study.rounds_of(kind)?.into_iter();
             exclude.extend(rounds.map(|round| round.name));
         }
         let named = |fields: Vec<String>| {
@@ -168,12 +163,11 @@ impl Arguments {
 
 fn strata(round: &Round) -> Table {
     let rows = round.strata.iter().map(|stratum| {
-        let probability = stratum.drawn as f64 / stratum.population as f64;
         row![
             stratum.name(),
             stratum.population,
             stratum.drawn,
-            probability
+            stratum.inclusion_probability()
         ]
     });
     Table::new(["stratum", "population", "drawn", "probability"], rows)

@@ -14,13 +14,15 @@ pub enum Note {
     NoHumanLabels,
     /// The rules do not label `field`, so a table by it needs human labels.
     NeedsHumanLabels { field: String },
-    /// The round behind a table of human labels; `decided` of its `drawn` issues are settled.
+    /// The round behind a table of human labels, or several as `pilot + main`; `decided` of its
+    /// `drawn` issues are settled.
     Sample {
         round: String,
         drawn: usize,
         decided: usize,
     },
-    /// So many issues of the frame could not be drawn, or lie in strata with no decided issue.
+    /// So many issues of the frame were left out of the draw, came after it, or lie in strata with
+    /// no decided issue.
     Unrepresented { issues: usize },
     /// Why there is no prediction-powered estimate although the protocol asks for one.
     NotPowered { reason: String },

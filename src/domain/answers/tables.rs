@@ -352,13 +352,16 @@ impl MedianGroup {
 
 fn name(name: String, subject: &str, labels: RaterKind, n: usize, mut table: Table) -> NamedTable {
     table.columns.push("labels".to_owned());
-    // A study may have a field of that name, as GitHub's own labels are.
-    let last = table.columns.len() - 1;
-    for column in table.columns[..last]
-        .iter_mut()
-        .filter(|column| *column == "labels")
-    {
-        *column = "github_labels".to_owned();
+    // A study's field may be named like one of the table's own columns, as GitHub's `labels` are.
+    for index in 0..table.columns.len() {
+        if let [column, later @ ..] = &mut table.columns[index..]
+            && later.contains(column)
+        {
+            *column = match column.as_str() {
+                "labels" => "github_labels".to_owned(),
+                field => format!("{field}_value"),
+            };
+        }
     }
     table
         .rows

@@ -147,7 +147,7 @@ impl Schema {
         (self.fields.iter()).filter(|field| field.kind == FieldKind::Criterion)
     }
 
-    pub fn only_criteria(&self) -> Self {
+    pub(in crate::domain) fn only_criteria(&self) -> Self {
         let fields = self.criteria().cloned().collect();
         Self { fields }
     }

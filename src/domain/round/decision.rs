@@ -50,7 +50,7 @@ impl DecisionState {
 }
 
 impl Round {
-    /// One decision per item, in the round's order. An item's latest adjudication stands.
+    /// One decision per item, in the round's order.
     pub fn decide(&self, raters: &[RaterLabels], adjudicators: &[RaterLabels]) -> Vec<Decision> {
         let decide = |item: &Item| {
             let mut decision = Decision {
@@ -62,8 +62,7 @@ impl Round {
                 adjudication: None,
             };
             let labels = human_labels(raters, &item.id);
-            let rulings = human_labels(adjudicators, &item.id);
-            if let Some(&ruling) = rulings.iter().max_by_key(|ruling| ruling.at) {
+            if let Some(ruling) = standing_ruling(adjudicators, &item.id) {
                 self.compare(&[ruling], &mut decision);
                 decision.state = DecisionState::Adjudicated;
                 decision.adjudication = Some(ruling.clone());
@@ -132,6 +131,18 @@ impl Round {
     }
 }
 
+/// Each person's latest label of an item.
+pub fn human_labels<'a>(raters: &'a [RaterLabels], item: &str) -> Vec<&'a Label> {
+    let people = raters.iter().filter(|rater| rater.is_human());
+    people.filter_map(|rater| rater.labels.get(item)).collect()
+}
+
+/// An item's latest adjudication, by anyone.
+pub fn standing_ruling<'a>(adjudicators: &'a [RaterLabels], item: &str) -> Option<&'a Label> {
+    let rulings = human_labels(adjudicators, item).into_iter();
+    rulings.max_by_key(|ruling| ruling.at)
+}
+
 struct Differ;
 
 /// The answer that all of `labels` give to `field`, which can be none.
@@ -150,10 +161,4 @@ fn shared_answer<'a>(
     } else {
         Err(Differ)
     }
-}
-
-/// Each person's latest label of an item.
-fn human_labels<'a>(raters: &'a [RaterLabels], item: &str) -> Vec<&'a Label> {
-    let people = raters.iter().filter(|rater| rater.is_human());
-    people.filter_map(|rater| rater.labels.get(item)).collect()
 }

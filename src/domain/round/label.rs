@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::value::FieldValue;
 use crate::domain::protocol::labels::{FieldKind, Schema};
@@ -89,6 +89,20 @@ impl Schema {
         } else {
             Err(problems)
         }
+    }
+
+    /// Reads `typed` answers, by field name, over `earlier` ones. An empty text clears a field.
+    pub fn amend<'a>(
+        &self,
+        earlier: Option<&Values>,
+        typed: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Values, Vec<Problem>> {
+        let earlier = earlier.into_iter().flatten();
+        let earlier = earlier.map(|(name, value)| (name.clone(), json!(value)));
+        let typed = typed
+            .into_iter()
+            .map(|(name, text)| (name.to_owned(), json!(text)));
+        self.read(&earlier.chain(typed).collect())
     }
 
     /// Whether `values` meet every criterion.

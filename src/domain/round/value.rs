@@ -1,8 +1,10 @@
 //! The answer to one field, and how it is read from what a person typed or a model wrote.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 use itertools::Itertools;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -29,6 +31,14 @@ const YES: [&str; 13] = [
 const NO: [&str; 10] = [
     "no", "n", "false", "f", "0", "não", "nao", "falso", "exclude", "excluded",
 ];
+
+const SEPARATORS: [char; 4] = [';', '|', '\n', ','];
+
+/// A number in groups of three digits, such as `1,048,576` or `4.096,5`.
+static GROUPED: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^-?[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d+)?|(?:\.\d{3})+(?:,\d+)?)$")
+        .expect("the pattern is valid")
+});
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
@@ -65,6 +75,12 @@ impl FieldValue {
         let members = self.members().into_iter();
         members.map(|member| fold(&member)).sorted().collect()
     }
+
+    fn set(mut members: Vec<String>) -> Self {
+        members.sort_by_key(|member| fold(member));
+        members.dedup_by_key(|member| fold(member));
+        Self::Set(members)
+    }
 }
 
 impl Field {
@@ -81,7 +97,7 @@ impl Field {
         }
         let is_blank = match self.kind {
             FieldKind::Text => text.is_empty(),
-            kind if kind.is_set() && list(text).next().is_none() => true,
+            kind if kind.is_set() && codes(text).next().is_none() => true,
             _ => is_missing(text) && self.option(text).is_err(),
         };
         if is_blank {
@@ -93,17 +109,15 @@ impl Field {
             ),
             FieldKind::Choice => FieldValue::Text(self.option(text)?),
             FieldKind::Text => FieldValue::Text(text.replace("\r\n", "\n")),
-            FieldKind::Choices | FieldKind::Tags => {
-                let members = list(text).map(|member| match self.option(member) {
-                    Err(_) if self.kind == FieldKind::Tags => {
-                        Ok(member.split_whitespace().join(" "))
-                    }
-                    known => known,
-                });
-                let mut members: Vec<String> = members.try_collect()?;
-                members.sort_by_key(|member| fold(member));
-                members.dedup_by_key(|member| fold(member));
-                FieldValue::Set(members)
+            FieldKind::Choices => {
+                FieldValue::set(codes(text).map(|code| self.option(code)).try_collect()?)
+            }
+            FieldKind::Tags => {
+                let tag = |tag: &str| {
+                    self.option(tag)
+                        .unwrap_or_else(|_| tag.split_whitespace().join(" "))
+                };
+                FieldValue::set(list(text).map(tag).collect())
             }
             FieldKind::Metrics => {
                 let mut all: Vec<Measure> = list(text).map(|m| self.measure(m)).try_collect()?;
@@ -156,7 +170,7 @@ pub fn read_flag(text: &str) -> Option<bool> {
 }
 
 /// `text` without what people vary freely: letter case, full-width forms, a closing full stop, and
-/// spaces, `_` or `-` between words.
+/// spaces, `_` or `-` between words. A minus at either end stays, as in `-1` and the grade `A-`.
 pub fn fold(text: &str) -> String {
     let narrow = |c: char| match c {
         '！'..='～' => char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c),
@@ -170,8 +184,10 @@ pub fn fold(text: &str) -> String {
         .collect();
     let words = text.split(|c: char| c.is_whitespace() || c == '_' || c == '-');
     let folded = words.filter(|word| !word.is_empty()).join(" ");
-    let starts_negative = text.trim_start().starts_with('-');
-    format!("{}{folded}", if starts_negative { "-" } else { "" }).to_lowercase()
+    let minus = |is_there: bool| if is_there { "-" } else { "" };
+    let before = minus(text.trim_start().starts_with('-'));
+    let after = minus(text.ends_with('-') && !folded.is_empty());
+    format!("{before}{folded}{after}").to_lowercase()
 }
 
 /// A number with a decimal point or a decimal comma.
@@ -182,13 +198,13 @@ fn read_number(text: &str) -> Result<f64, String> {
             "{text} can be read two ways; write {whole} for thousands or {text}0 for a fraction"
         ));
     }
-    let ungrouped = match (text.rfind('.'), text.rfind(',')) {
-        (Some(point), Some(comma)) => text.replace(if point < comma { '.' } else { ',' }, ""),
+    let ungrouped = match text.chars().find(|c| matches!(c, '.' | ',')) {
+        Some(mark) if GROUPED.is_match(text) => text.replace(mark, ""),
         _ => text.to_owned(),
     };
     let number = ungrouped.replace(',', ".").parse::<f64>().ok();
     (number.filter(|number| number.is_finite()))
-        .ok_or_else(|| format!("{text:?} is not a number; leave out the unit"))
+        .ok_or_else(|| format!("{text:?} is not a number; give one number, with no unit"))
 }
 
 /// Whether `text` is like `4.096` or `4,096`, which countries read differently.
@@ -204,11 +220,17 @@ fn could_be_thousands(text: &str) -> bool {
     })
 }
 
-/// The members of a typed list. A comma between digits is part of a number.
-pub fn list(text: &str) -> impl Iterator<Item = &str> {
+/// The members of a typed list of categories. Every comma separates, so `1,2` is two codes.
+pub fn codes(text: &str) -> impl Iterator<Item = &str> {
+    let codes = text.split(SEPARATORS).map(str::trim);
+    codes.filter(|code| !code.is_empty())
+}
+
+/// The members of a typed list of free texts. A comma between digits is part of a number.
+fn list(text: &str) -> impl Iterator<Item = &str> {
     let bytes = text.as_bytes();
     let is_digit = |at: usize| bytes.get(at).is_some_and(u8::is_ascii_digit);
-    let ends = (text.match_indices([';', '|', '\n', ',']))
+    let ends = (text.match_indices(SEPARATORS))
         .filter(move |&(at, mark)| !(mark == "," && at > 0 && is_digit(at - 1) && is_digit(at + 1)))
         .map(|(at, _)| at)
         .chain([text.len()]);
@@ -265,6 +287,31 @@ mod tests {
         assert_eq!(read(FieldKind::Choice, "n/a"), None);
         assert_eq!(read(FieldKind::Choice, "na").as_deref(), Some("NA"));
         assert_eq!(read(FieldKind::Text, "-").as_deref(), Some("-"));
+    }
+
+    #[test]
+    fn a_number_is_ungrouped_only_in_threes() {
+        for (text, number) in [
+            ("2,7", 2.7),
+            ("0.125", 0.125),
+            ("4.096,5", 4096.5),
+            ("-4,096.5", -4096.5),
+            ("1,048,576", 1_048_576.0),
+        ] {
+            assert_eq!(read_number(text), Ok(number));
+        }
+        for text in ["2.5,3", "2,3.5", "1,2,3", "4,096"] {
+            assert!(read_number(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn every_comma_separates_choices() {
+        let coded = Field {
+            options: vec!["1".to_owned(), "2".to_owned()],
+            ..Field::new("field", FieldKind::Choices)
+        };
+        assert_eq!(coded.read_text("2,1").unwrap().unwrap().to_string(), "1; 2");
     }
 
     proptest! {

@@ -2,22 +2,35 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use indexmap::IndexMap;
 use itertools::Itertools;
-use serde_json::{Map, Value, json};
 
-use super::letter;
+use super::columns::{headed, letter, letters};
 use crate::domain::protocol::labels::{Field, RESERVED_NAMES};
 use crate::domain::rater::Rater;
-use crate::domain::round::Round;
 use crate::domain::round::label::{Label, Values};
+use crate::domain::round::value::is_missing;
+use crate::domain::round::{Item, Round};
 use crate::domain::table::counted;
 use crate::formats::sheet::{self, Header, Row, normalised};
 use crate::progress;
 
 /// The columns that can name an item; the first that is filled does.
 const ID_COLUMNS: [&str; 2] = ["id", "url"];
+
+/// Reads the rows below one header, and gathers their labels and their problems.
+struct Reader<'a> {
+    round: &'a Round,
+    header: &'a Row,
+    earlier: &'a IndexMap<String, Label>,
+    /// The column of each field that has one.
+    fields: IndexMap<&'a str, usize>,
+    id_columns: Vec<usize>,
+    /// By item, with the line that gave them.
+    labels: IndexMap<String, (u64, Values)>,
+    problems: Vec<String>,
+}
 
 /// The values of each item whose row has any answer. A field that has no column keeps its value in
 /// `earlier`. Fails with every bad cell at once.
@@ -37,93 +50,99 @@ pub fn read(
         },
     };
     let sheet = sheet::open(path, worksheet, &header)?;
-    let (header, columns) = (&sheet.header, field_columns(round, &sheet.header)?);
-    let id_columns = ID_COLUMNS.map(|name| header.column(&[name]));
-    let expected = [
+    let header = &sheet.header;
+    let id_columns = ID_COLUMNS.iter().filter_map(|name| header.column(&[name]));
+    let mut reader = Reader {
+        round,
+        header,
+        earlier,
+        fields: field_columns(round, header)?,
+        id_columns: id_columns.collect(),
+        labels: IndexMap::new(),
+        problems: Vec::new(),
+    };
+    let stated = [
         ("rater", rater.name.as_str(), "; name that rater with --as"),
         ("kind", rater.kind.as_str(), "; say so with --kind"),
         ("round", &round.name, ""),
     ];
-    let expected = expected.map(|entry| Some((header.column(&[entry.0])?, entry)));
+    let stated = stated.map(|entry| Some((header.column(&[entry.0])?, entry)));
     let find = round.item_finder();
-    let (mut labels, mut problems) = (IndexMap::<String, (u64, Values)>::new(), Vec::new());
     for row in sheet.rows {
-        let row = match row {
-            Ok(row) => row,
-            Err(bad) => {
-                problems.push(bad.to_string());
-                continue;
+        match row {
+            Err(bad) => reader.problems.push(bad.to_string()),
+            Ok(row) if reader.has_answers(&row) => {
+                for &(column, (name, value, advice)) in stated.iter().flatten() {
+                    let cell = row.cell(column);
+                    if !cell.is_empty() && cell.to_lowercase() != value.to_lowercase() {
+                        let problem = format!("the row's {name} is {cell}, not {value}{advice}");
+                        reader.report(&row, column, &problem);
+                    }
+                }
+                reader.read(&row, &find);
             }
-        };
-        let is_unlabelled = columns.values().all(|&column| row.cell(column).is_empty());
-        if is_unlabelled || row.cells == header.cells {
-            continue;
+            Ok(_) => {}
         }
-        let mut report = |column: usize, message: String| {
-            let (line, name) = (row.line, header.cell(column));
-            problems.push(format!(
-                "line {line}, column {} ({name}): {message}",
-                letter(column)
-            ));
-        };
-        for &(column, (name, value, advice)) in expected.iter().flatten() {
-            let stated = row.cell(column);
-            if !stated.is_empty() && stated.to_lowercase() != value.to_lowercase() {
-                report(
-                    column,
-                    format!("the row's {name} is {stated}, not {value}{advice}"),
-                );
-            }
-        }
-        let id_columns = id_columns.iter().flatten().copied();
-        let id_column = id_columns.find_or_first(|&column| !row.cell(column).is_empty());
-        let id_column = id_column.unwrap_or_default();
+    }
+    reader.finish(path)
+}
+
+impl<'a> Reader<'a> {
+    fn has_answers(&self, row: &Row) -> bool {
+        let is_answer = |&column: &usize| !is_missing(row.cell(column));
+        self.fields.values().any(is_answer) && row.cells != self.header.cells
+    }
+
+    fn read(&mut self, row: &Row, find: impl Fn(&str) -> Option<&'a Item>) {
+        let id_column = (self.id_columns.iter().copied())
+            .find_or_first(|&column| !row.cell(column).is_empty())
+            .unwrap_or_default();
         let item = find(row.cell(id_column));
-        match row.cell(id_column) {
-            _ if item.is_some() => {}
-            "" => report(id_column, "the row has answers and no id".to_owned()),
-            id => report(
-                id_column,
-                format!("{id:?} is not an item of {}", round.name),
-            ),
+        if item.is_none() {
+            let problem = match row.cell(id_column) {
+                "" => "the row has answers and no id".to_owned(),
+                id => format!("{id:?} is not an item of {}", self.round.name),
+            };
+            self.report(row, id_column, &problem);
         }
-        let kept = item.and_then(|item| earlier.get(&item.id));
-        let kept = kept.into_iter().flat_map(|label| &label.values);
-        let typed = columns
-            .iter()
-            .map(|(&name, &column)| (name.to_owned(), json!(row.cell(column))));
-        let given: Map<String, Value> = (kept.map(|(name, value)| (name.clone(), json!(value))))
-            .chain(typed)
-            .collect();
-        match (round.schema.read(&given), item) {
-            (Err(faults), _) => faults.into_iter().for_each(|fault| {
-                let column = columns.get(fault.field.as_str()).unwrap_or(&id_column);
-                report(*column, fault.message);
-            }),
+        let earlier = item.and_then(|item| Some(&self.earlier.get(&item.id)?.values));
+        let typed = (self.fields.iter()).map(|(&name, &column)| (name, row.cell(column)));
+        match (self.round.schema.amend(earlier, typed), item) {
+            (Err(problems), _) => {
+                for problem in problems {
+                    let column = self.fields.get(problem.field.as_str()).copied();
+                    self.report(row, column.unwrap_or(id_column), &problem.message);
+                }
+            }
             (Ok(values), Some(item)) => {
-                let first = labels
-                    .entry(item.id.clone())
-                    .or_insert((row.line, values.clone()));
-                if first.1 != values {
-                    let message = format!("{} has other answers on line {}", item.id, first.0);
-                    report(id_column, message);
+                let entry = self.labels.entry(item.id.clone());
+                let (line, first) = entry.or_insert_with(|| (row.line, values.clone()));
+                if *first != values {
+                    let problem = format!("{} has other answers on line {line}", item.id);
+                    self.report(row, id_column, &problem);
                 }
             }
             (Ok(_), None) => {}
         }
     }
-    if !problems.is_empty() {
-        let (file, count) = (path.display(), counted(problems.len(), "problem"));
-        bail!(
-            "{file} has {count}, so nothing was imported:\n  {}",
-            problems.join("\n  ")
-        );
+
+    fn report(&mut self, row: &Row, column: usize, problem: &str) {
+        let (line, letter, name) = (row.line, letter(column), self.header.cell(column));
+        (self.problems).push(format!("line {line}, column {letter} ({name}): {problem}"));
     }
-    ensure!(!labels.is_empty(), "{} has no labelled row", path.display());
-    Ok(labels
-        .into_iter()
-        .map(|(id, (_, values))| (id, values))
-        .collect())
+
+    fn finish(self, path: &Path) -> Result<IndexMap<String, Values>> {
+        let file = path.display();
+        ensure!(
+            self.problems.is_empty(),
+            "{file} has {}, so nothing was imported:\n  {}",
+            counted(self.problems.len(), "problem"),
+            self.problems.join("\n  ")
+        );
+        ensure!(!self.labels.is_empty(), "{file} has no labelled row");
+        let labels = self.labels.into_iter();
+        Ok(labels.map(|(id, (_, values))| (id, values)).collect())
+    }
 }
 
 /// The column of each field that has one. Warns of a column that is not read, which may be a typo.
@@ -134,7 +153,7 @@ fn field_columns<'a>(round: &'a Round, header: &Row) -> Result<IndexMap<&'a str,
         ensure!(
             found.len() <= 1,
             "the columns {} are all headed {}; keep one rater's",
-            found.iter().map(|&column| letter(column)).join(" and "),
+            letters(&found, " and "),
             field.name
         );
         columns.extend(found.first().map(|&column| (field.name.as_str(), column)));
@@ -154,16 +173,11 @@ fn field_columns<'a>(round: &'a Round, header: &Row) -> Result<IndexMap<&'a str,
 
 /// The columns headed with the field's name or, failing that, its title.
 fn columns_of(field: &Field, header: &Row) -> Vec<usize> {
-    let headed = |name: &str| {
-        let is_named = |cell: &String| normalised(cell) == normalised(name) && !is_reserved(cell);
-        header.cells.iter().positions(is_named).collect_vec()
-    };
-    let by_name = headed(&field.name);
-    if by_name.is_empty() {
-        headed(field.title())
-    } else {
-        by_name
-    }
+    let names = [&field.name, field.title()].into_iter();
+    (names.filter(|name| !is_reserved(name)))
+        .map(|name| headed(header, name))
+        .find(|columns| !columns.is_empty())
+        .unwrap_or_default()
 }
 
 fn is_reserved(header: &str) -> bool {

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rust_xlsxwriter::{DataValidation, Format as CellFormat, FormatAlign, Formula, Workbook};
 use serde_json::Value;
 
-use super::letter;
+use super::columns::letter;
 use crate::domain::protocol::labels::{Field, FieldKind, Schema};
 use crate::domain::round::ItemText;
 use crate::domain::round::label::Label;

@@ -1,6 +1,6 @@
 //! Chooses the round that answers the shares, and relates it to the corpus.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -35,6 +35,9 @@ pub struct Design {
     frame: HashMap<IssueId, Option<usize>>,
 }
 
+/// A sampled issue's decision, its id if the corpus holds it, and its stratum.
+type Drawn<'a> = (&'a Decision, Option<IssueId>, usize);
+
 impl Design {
     /// The protocol's round, or else the one with the most decided issues, the later on a tie.
     pub fn choose(study: &Study) -> Result<Option<Self>> {
@@ -64,10 +67,7 @@ impl Design {
 
     pub fn add(&mut self, case: usize, issue: &FilteredIssue) {
         self.cases.insert(issue.id, case);
-        if matches!(
-            (&self.round.source, issue.retained()),
-            (Source::Kept, false) | (Source::Dropped, true)
-        ) {
+        if !self.round.source.admits(issue.retained()) {
             return;
         }
         let stratum = match self.strata.is_empty() {
@@ -84,102 +84,75 @@ impl Design {
 
     pub fn finish(self, study: &Study, cases: &Cases) -> Result<Sample> {
         let round = &self.round;
-        let own = self
-            .decisions
-            .iter()
-            .map(|(decision, id)| (decision, *id, decision.item.stratum));
-        let earlier = (self
-            .earlier
-            .iter()
-            .filter(|(id, _)| self.frame.contains_key(id)))
-        .map(|(&id, decision)| (decision, Some(id), round.strata.len()))
-        .collect_vec();
-        let mut populations = round
-            .strata
-            .iter()
-            .map(|stratum| stratum.population)
+        let mut populations = round.strata.iter().map(|s| s.population).collect_vec();
+        let mut drawn: Vec<Drawn> = (self.decisions.iter())
+            .map(|(decision, id)| (decision, *id, decision.item.stratum))
+            .collect();
+        let mut names = vec![&round.name];
+        let at_draw = round.population() + round.excluded_items;
+        let mut outside = self.frame.len().saturating_sub(at_draw);
+        let earlier = (self.earlier.iter())
+            .filter(|(id, _)| self.frame.contains_key(id))
+            .map(|(&id, decision)| (decision, Some(id), round.strata.len()))
             .collect_vec();
         // A pilot that no person labelled is no part of the sample.
-        let adds_earlier = earlier
-            .iter()
-            .any(|(decision, ..)| decision.included.is_some());
-        populations.extend(adds_earlier.then_some(round.excluded_items.max(earlier.len())));
-        let drawn = own
-            .chain(earlier.into_iter().filter(|_| adds_earlier))
-            .collect_vec();
-        let unit = |&(decision, id, stratum): &(&Decision, Option<IssueId>, usize)| {
+        if earlier.iter().any(|(decision, ..)| is_decided(decision)) {
+            populations.push(round.excluded_items.max(earlier.len()));
+            drawn.extend(earlier);
+            names.splice(..0, &round.excluded_rounds);
+        } else {
+            outside += round.excluded_items;
+        }
+        let unit = |&(decision, id, stratum): &Drawn| {
             let case = id.and_then(|id| self.cases.get(&id).copied());
-            let key = case
-                .map(|case| cases.key(case).clone())
-                .or_else(|| decision.item.issue_key())?;
+            let key = case.map(|case| cases.key(case).clone());
             Some(Unit {
-                key,
+                key: key.or_else(|| decision.item.issue_key())?,
                 case,
                 stratum,
                 decision: decision.clone(),
             })
         };
-        let predictions = study
-            .protocol
-            .analysis
-            .prediction_powered
-            .as_ref()
-            .map(|predictor| {
-                let placed = drawn.iter().all(|&(_, id, stratum)| {
-                    id.and_then(|id| *self.frame.get(&id)?) == Some(stratum)
-                });
-                self.predictions(study, predictor, &populations, placed)
-            });
-        Ok(Sample {
-            round: round.name.clone(),
+        let predictions = match &study.protocol.analysis.prediction_powered {
+            None => None,
+            Some(_) if !self.is_as_drawn(&drawn, &populations) => Some(Err(format!(
+                "the issues or the rules have changed since round {} was drawn",
+                round.name
+            ))),
+            Some(predictor) => Some(self.predictions(study, predictor, populations.len())?),
+        };
+        let sample = Sample {
+            round: names.iter().join(" + "),
             schema: round.schema.clone(),
-            outside: if adds_earlier {
-                0
-            } else {
-                round.excluded_items
-            },
-            units: drawn.iter().filter_map(unit).collect(),
-            predictions: predictions.transpose()?,
             populations,
-        })
+            outside,
+            units: drawn.iter().filter_map(unit).collect(),
+            predictions,
+        };
+        Ok(sample.with_one_spelling_per_tag())
     }
 
     fn new(study: &Study, round: Round) -> Result<Self> {
-        let located = |round: &Round| -> Result<Vec<_>> {
-            let decisions = study.decisions(round)?.into_iter();
-            decisions
-                .map(|decision| locate(study, &decision.item).map(|id| (decision, id)))
-                .collect()
-        };
-        let mut earlier: HashMap<IssueId, Decision> = HashMap::new();
-        let excluded = study
-            .rounds()?
-            .into_iter()
-            .filter(|other| round.excluded_rounds.contains(&other.name));
-        for other in excluded {
+        let mut earlier = HashMap::new();
+        let mut excluded = study.rounds()?;
+        excluded.retain(|other| round.excluded_rounds.contains(&other.name));
+        for other in &excluded {
             // Answers to another form cannot be counted with this one's.
-            let same_form = other.kind == round.kind
-                && other.fictional == round.fictional
-                && asks_the_same(&other, &round);
-            for (mut decision, id) in located(&other)? {
-                decision.included = decision.included.filter(|_| same_form);
-                if let Some(id) =
-                    id.filter(|id| decision.included.is_some() || !earlier.contains_key(id))
-                {
+            let is_comparable = asks_the_same(other, &round);
+            for (mut decision, id) in located_decisions(study, other)? {
+                let Some(id) = id else { continue };
+                decision.included = decision.included.filter(|_| is_comparable);
+                if is_decided(&decision) || !earlier.contains_key(&id) {
                     earlier.insert(id, decision);
                 }
             }
         }
-        let strata = round
-            .strata
-            .iter()
-            .filter(|_| study.protocol.analysis.prediction_powered.is_some());
+        let is_powered = study.protocol.analysis.prediction_powered.is_some();
+        let strata = (round.strata.iter().filter(|_| is_powered))
+            .map(|stratum| stratum.values.values().cloned().collect());
         Ok(Self {
-            decisions: located(&round)?,
-            strata: strata
-                .map(|stratum| stratum.values.values().cloned().collect())
-                .zip(0..)
-                .collect(),
+            decisions: located_decisions(study, &round)?,
+            strata: strata.zip(0..).collect(),
             earlier,
             cases: HashMap::new(),
             frame: HashMap::new(),
@@ -187,43 +160,34 @@ impl Design {
         })
     }
 
-    /// None while the round's own issues all wait: earlier rounds alone do not stand for its frame.
+    /// Zero while the round's own issues all wait: earlier rounds alone do not stand for its frame.
     fn decided(&self) -> usize {
-        let is_decided = |decision: &&Decision| decision.included.is_some();
-        match self
-            .decisions
-            .iter()
-            .map(|(decision, _)| decision)
-            .filter(is_decided)
-            .count()
-        {
+        let own = self.decisions.iter().map(|(decision, _)| decision);
+        match own.filter(|decision| is_decided(decision)).count() {
             0 => 0,
-            own => own + self.earlier.values().filter(is_decided).count(),
+            own => own + self.earlier.values().filter(|d| is_decided(d)).count(),
         }
     }
 
-    /// `placed` says whether each sampled issue still lies in the stratum that it was drawn from.
+    /// Whether each stratum has the size that it had, and each drawn issue still lies in its own.
+    fn is_as_drawn(&self, drawn: &[Drawn], populations: &[usize]) -> bool {
+        let sizes = self.frame.values().counts();
+        let is_placed =
+            |&(_, id, stratum): &Drawn| id.and_then(|id| *self.frame.get(&id)?) == Some(stratum);
+        !sizes.contains_key(&None)
+            && (populations.iter().enumerate()).all(|(at, size)| sizes.get(&Some(at)) == Some(size))
+            && drawn.iter().all(is_placed)
+    }
+
+    /// The labels of the frame's first `strata` strata, or why they cannot be used.
     fn predictions(
         &self,
         study: &Study,
         predictor: &Predictor,
-        populations: &[usize],
-        placed: bool,
+        strata: usize,
     ) -> Result<Result<Predictions, String>> {
-        let sizes = self.frame.values().counts();
-        let is_as_drawn =
-            |(stratum, size): (usize, &usize)| sizes.get(&Some(stratum)) == Some(size);
-        if !placed || sizes.contains_key(&None) || !populations.iter().enumerate().all(is_as_drawn)
-        {
-            return Ok(Err(format!(
-                "the issues or the rules have changed since round {} was drawn",
-                self.round.name
-            )));
-        }
         let frame = (self.frame.iter())
-            .filter_map(|(id, stratum)| {
-                Some((self.cases[id], stratum.filter(|&s| s < populations.len())?))
-            })
+            .filter_map(|(id, stratum)| Some((self.cases[id], stratum.filter(|&s| s < strata)?)))
             .collect_vec();
         let Predictor::Model { round, rater } = predictor else {
             return Ok(Ok(Predictions { frame, model: None }));
@@ -239,11 +203,10 @@ impl Design {
             let label = labels
                 .as_ref()
                 .and_then(|labels| labels.labels.get(&item.id));
-            if let Some((label, id)) = label.zip(locate(study, item)?) {
-                model.insert(
-                    self.cases[&id],
-                    (round.schema.includes(&label.values), label.values.clone()),
-                );
+            let case = locate(study, item)?.and_then(|id| self.cases.get(&id));
+            if let Some((label, &case)) = label.zip(case) {
+                let included = round.schema.includes(&label.values);
+                model.insert(case, (included, label.values.clone()));
             }
         }
         let predicted = frame
@@ -264,23 +227,27 @@ impl Design {
     }
 }
 
+fn is_decided(decision: &Decision) -> bool {
+    decision.included.is_some()
+}
+
+fn located_decisions(study: &Study, round: &Round) -> Result<Vec<(Decision, Option<IssueId>)>> {
+    let located = |decision: Decision| locate(study, &decision.item).map(|id| (decision, id));
+    study.decisions(round)?.into_iter().map(located).collect()
+}
+
 fn locate(study: &Study, item: &Item) -> Result<Option<IssueId>> {
     item.issue_key()
         .map_or(Ok(None), |key| study.corpus()?.locate(&key))
 }
 
-/// Whether two rounds have the same fields with the same options, however these are explained.
+/// Whether two rounds of one kind have the same fields and options, however these are explained.
 fn asks_the_same(a: &Round, b: &Round) -> bool {
-    let form = |round: &'_ Round| -> HashSet<(String, Vec<String>)> {
+    fn form(round: &Round) -> BTreeSet<(&String, BTreeSet<&String>)> {
         let fields = round.schema.fields().iter();
         fields
-            .map(|field| {
-                (
-                    field.name.clone(),
-                    field.options.iter().cloned().sorted().collect(),
-                )
-            })
+            .map(|field| (&field.name, field.options.iter().collect()))
             .collect()
-    };
-    form(a) == form(b)
+    }
+    (a.kind, a.fictional) == (b.kind, b.fictional) && form(a) == form(b)
 }

@@ -117,9 +117,5 @@ fn copy(task: &str, size: u64, mut from: impl Read, mut to: impl Write) -> Resul
             .iter()
             .for_each(|progress| progress.advance(read as u64));
     }
-    Ok(hash
-        .finalize()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .join(""))
+    Ok(format!("{:02x}", hash.finalize().iter().format("")))
 }

@@ -13,8 +13,9 @@ use crate::study::files;
 
 /// Whether `name` is of a kind that Stargazer writes. A label sheet, say, is not.
 pub fn is_study_file(name: &str) -> bool {
+    let lists = ["/members.txt", "/grid-hits.txt", "/kept.txt"];
     matches!(extension(Path::new(name)), "json" | "jsonl" | "toml" | "md")
-        || name.ends_with("/members.txt")
+        || lists.iter().any(|list| name.ends_with(list))
 }
 
 pub fn read(path: &Path) -> Result<String> {
@@ -85,8 +86,7 @@ mod tests {
 
     #[test]
     fn only_the_lines_that_hold_something_change() {
-        let lines =
-            "{ \"note\": \"fine\" }\n{\"note\": \"ask @ana or\\nbo@example.org\"}\n{\"note\": \"to";
+        let lines = "{ \"note\": \"fine\" }\n{\"note\": \"ask @someone or\\nlead@example.org\"}\n{\"note\": \"to";
         assert_eq!(
             cleaned("rounds/r/labels/a.jsonl", lines),
             "{ \"note\": \"fine\" }\n{\"note\":\"ask @user_1 or\\n[email]\"}\n{\"note\": \"to"

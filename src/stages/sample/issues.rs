@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{NO_VALUE, Population, Request};
+use super::population::{NO_VALUE, Population, Request};
 use crate::domain::filtered::{BUILT_IN_FIELDS, FilteredIssue};
 use crate::domain::protocol::Protocol;
 use crate::domain::protocol::labels::{Field, FieldKind, Schema};
-use crate::domain::round::{Item, ItemKind, Round, Source};
+use crate::domain::round::{Item, ItemKind, Round};
 use crate::stages::filter;
 use crate::study::Study;
 
@@ -35,13 +35,14 @@ pub fn draw(study: &Study, request: &Request, excluded: &[Item]) -> Result<Round
     let excluded: HashSet<_> = keys.map(|key| corpus.locate(&key)).try_collect()?;
     let mut population = Population::new();
     study.for_each_filtered(|issue| {
-        match (&request.source, issue.retained()) {
-            (Source::Kept, false) | (Source::Dropped, true) => {}
-            _ if excluded.contains(&Some(issue.id)) => population.excluded += 1,
-            _ => {
-                let values = request.strata.iter().map(|field| stratum(&issue, field));
-                population.add(values.collect(), issue.head.key.to_string(), issue.id);
-            }
+        if !request.source.admits(issue.retained()) {
+            return Ok(());
+        }
+        if excluded.contains(&Some(issue.id)) {
+            population.excluded += 1;
+        } else {
+            let values = request.strata.iter().map(|field| stratum(&issue, field));
+            population.add(values.collect(), issue.head.key.to_string(), issue.id);
         }
         Ok(())
     })?;

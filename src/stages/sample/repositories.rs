@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 use itertools::Itertools;
 
-use super::{NO_VALUE, Population, Request};
+use super::population::{NO_VALUE, Population, Request};
 use crate::domain::protocol::labels::{Field, FieldKind, Schema};
 use crate::domain::repository::{Candidate, CriterionEvidence};
 use crate::domain::round::{Item, ItemText, Round};

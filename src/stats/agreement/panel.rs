@@ -294,9 +294,7 @@ impl Judge {
     pub fn of(rater: &Rater) -> Self {
         match rater.kind {
             RaterKind::Human if rater.fictional => Self::StandIn,
-            RaterKind::Human => Self::Human,
-            RaterKind::Model => Self::Model,
-            RaterKind::Rule => Self::Rule,
+            kind => kind.into(),
         }
     }
 
@@ -311,8 +309,18 @@ impl Judge {
     }
 }
 
+impl From<RaterKind> for Judge {
+    fn from(kind: RaterKind) -> Self {
+        match kind {
+            RaterKind::Human => Self::Human,
+            RaterKind::Model => Self::Model,
+            RaterKind::Rule => Self::Rule,
+        }
+    }
+}
+
 impl Pairing {
-    pub const HUMAN_HUMAN: Self = Self(Judge::Human, Judge::Human);
+    const HUMAN_HUMAN: Self = Self(Judge::Human, Judge::Human);
 
     /// Of the judges nearest to a person and furthest from one.
     pub fn among(judges: impl IntoIterator<Item = Judge>) -> Self {

@@ -1,5 +1,7 @@
 //! The agreement report of a round: every field, for each kind of pairing apart.
 
+use std::fmt;
+
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +56,13 @@ pub struct FieldAgreement {
     #[serde(flatten)]
     pub agreement: Agreement,
     pub verdict: Verdict,
+    /// What was compared: for each of the round's items, the answer of each of the panel's raters.
+    #[serde(skip)]
+    pub answers: Vec<Vec<Option<Vec<String>>>>,
 }
+
+/// Each rater's label of one item.
+type ItemLabels<'a> = Vec<Option<&'a Label>>;
 
 impl RaterProgress {
     pub fn of(rater: &RaterLabels) -> Self {
@@ -62,6 +70,13 @@ impl RaterProgress {
             rater: rater.rater.clone(),
             labelled: rater.labels.len(),
         }
+    }
+}
+
+impl fmt::Display for RaterProgress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let judge = Judge::of(&self.rater).as_str();
+        write!(f, "{} ({judge}) {}", self.rater.name, self.labelled)
     }
 }
 
@@ -111,61 +126,70 @@ pub fn compare(round: &Round, raters: &[RaterLabels], threshold: Threshold) -> R
 }
 
 fn panel(round: &Round, raters: &[&RaterLabels], threshold: Threshold) -> Panel {
-    let names = raters
-        .iter()
-        .map(|r| (r.rater.name.clone(), Judge::of(&r.rater)));
-    let names = names.collect_vec();
-    let labels: Vec<Vec<Option<&Label>>> = (round.items.iter())
+    let labels: Vec<ItemLabels> = (round.items.iter())
         .map(|item| raters.iter().map(|r| r.labels.get(&item.id)).collect())
         .collect();
-    let lacking = (labels.iter()).filter(|item| item.iter().flatten().count() < 2);
-    let lacking = lacking.count();
+    let lacking = (labels.iter())
+        .filter(|item| item.iter().flatten().count() < 2)
+        .count();
     let assess = |field: &Field| {
-        // A rater who never filled a set field did not answer it, as opposed to naming nothing.
-        let fills = |r: &&RaterLabels| {
-            r.labels
-                .values()
-                .any(|l| l.values.contains_key(&field.name))
-        };
-        let fills = raters.iter().map(fills).collect_vec();
-        let answers = |item: &Vec<Option<&Label>>| {
-            let labels = item.iter().zip(&fills);
-            labels
-                .map(|(label, &fills)| answer(round, field, (*label)?, fills))
-                .collect()
-        };
-        let ratings = Ratings {
-            raters: names.clone(),
-            items: labels.iter().map(answers).collect(),
-            scale: field.scale(),
-            is_set: field.kind.is_set(),
-        };
-        let mut agreement = ratings.agreement();
-        let indices = (0..raters.len()).tuple_combinations();
-        for (pair, (a, b)) in agreement.pairs.iter_mut().zip(indices) {
-            let mark = |percent: usize| {
-                let first = &labels[..(labels.len() * percent).div_ceil(100)];
-                Mark {
-                    percent,
-                    reached: first.iter().all(|item| item[a].and(item[b]).is_some()),
-                    figures: ratings.figures(a, b, first.len()),
-                }
-            };
-            pair.marks = MARKS.map(mark).into();
-        }
+        let ratings = ratings(round, field, raters, &labels);
+        let agreement = with_marks(&ratings, &labels);
         FieldAgreement {
             field: field.name.clone(),
             title: field.title().to_owned(),
             when_included: field.when_included,
             verdict: withheld(agreement.verdict(threshold), round, lacking),
             agreement,
+            answers: ratings.items,
         }
     };
     Panel {
-        pairing: Pairing::among(names.iter().map(|name| name.1)),
-        raters: names.iter().map(|name| name.0.clone()).collect(),
+        pairing: Pairing::among(raters.iter().map(|r| Judge::of(&r.rater))),
+        raters: raters.iter().map(|r| r.rater.name.clone()).collect(),
         fields: compared_fields(round).iter().map(assess).collect(),
     }
+}
+
+fn ratings(
+    round: &Round,
+    field: &Field,
+    raters: &[&RaterLabels],
+    labels: &[ItemLabels],
+) -> Ratings {
+    // A rater who never filled a set field did not answer it, as opposed to naming nothing.
+    let is_filled = |label: &Label| label.values.contains_key(&field.name);
+    let fills = raters.iter().map(|r| r.labels.values().any(is_filled));
+    let fills = fills.collect_vec();
+    let answers = |item: &ItemLabels| {
+        (item.iter().zip(&fills))
+            .map(|(label, &fills)| answer(round, field, (*label)?, fills))
+            .collect()
+    };
+    let named = |r: &&RaterLabels| (r.rater.name.clone(), Judge::of(&r.rater));
+    Ratings {
+        raters: raters.iter().map(named).collect(),
+        items: labels.iter().map(answers).collect(),
+        scale: field.scale(),
+        is_set: field.kind.is_set(),
+    }
+}
+
+fn with_marks(ratings: &Ratings, labels: &[ItemLabels]) -> Agreement {
+    let mut agreement = ratings.agreement();
+    let indices = (0..ratings.raters.len()).tuple_combinations();
+    for (pair, (a, b)) in agreement.pairs.iter_mut().zip(indices) {
+        let mark = |percent: usize| {
+            let first = &labels[..(labels.len() * percent).div_ceil(100)];
+            Mark {
+                percent,
+                reached: first.iter().all(|item| item[a].and(item[b]).is_some()),
+                figures: ratings.figures(a, b, first.len()),
+            }
+        };
+        pair.marks = MARKS.map(mark).into();
+    }
+    agreement
 }
 
 /// The inclusion decision, then every other field but free text.

@@ -37,6 +37,19 @@ fn shares_come_with_and_without_the_unplaced_issues() {
 }
 
 #[test]
+fn a_field_named_like_a_column_keeps_its_values() {
+    let study = boxes(&issues(&[(5, "Trouble on oak with tiny.")]));
+    study.write(
+        "study.toml",
+        study.read("study.toml").replace("\"box\"", "'rate'"),
+    );
+    assert_eq!(
+        cells(&study, "q2-rate-format-rule", "rate_value rate"),
+        ["oak 1"]
+    );
+}
+
+#[test]
 fn a_popular_combination_is_not_a_troubled_one() {
     let study = boxes(&issues(&[
         (10, "Trouble on oak with tiny."),

@@ -67,7 +67,7 @@ fn shares_follow_the_design_and_stand_apart_from_the_rules() {
         "equal",
     ]);
     study.ok(&["analyze"]);
-    label(&study, "main", &["ana"], truth);
+    label(&study, "main", &["rater-a"], truth);
     assert_eq!(study.state("analysis"), "stale");
     assert_eq!(
         cells(&study, TABLE, "symptom count share labels"),
@@ -90,6 +90,26 @@ fn shares_follow_the_design_and_stand_apart_from_the_rules() {
 }
 
 #[test]
+fn the_spellings_of_a_tag_make_one_row() {
+    let study = study();
+    study.edit_protocol(
+        "kind = \"choice\"\noptions = [\"calm\", \"cross\"]",
+        "kind = 'tags'",
+    );
+    study.edit_protocol("of = \"symptom\"", "of = 'mood'");
+    study.ok(&["sample", "main", "--size", "100"]);
+    label(&study, "main", &["rater-a"], |number| match number {
+        1..=10 => Some("yes,heat,Very-Calm"),
+        11..=80 => Some("yes,heat,very calm"),
+        _ => Some("yes,heat,cross"),
+    });
+    assert_eq!(
+        cells(&study, "q1-mood-human", "mood share"),
+        ["very calm 0.8", "cross 0.2"]
+    );
+}
+
+#[test]
 fn a_models_labels_answer_nothing() {
     let study = study();
     study.ok(&["sample", "main", "--size", "20"]);
@@ -102,8 +122,8 @@ fn a_dispute_waits_only_in_the_tables_that_it_touches() {
     let study = study();
     study.edit_protocol("raters = 1", "raters = 2");
     study.ok(&["sample", "main", "--size", "100"]);
-    label(&study, "main", &["ana"], truth);
-    label(&study, "main", &["bo"], |number| match number {
+    label(&study, "main", &["rater-a"], truth);
+    label(&study, "main", &["rater-b"], |number| match number {
         1 => Some("yes,noise,calm"),
         2 => Some("yes,smell,cross"),
         _ => truth(number),
@@ -117,11 +137,11 @@ fn a_dispute_waits_only_in_the_tables_that_it_touches() {
         "adjudicate",
         "main",
         "--as",
-        "cy",
+        "rater-c",
         "--item",
         "o/r#1",
         "--take",
-        "bo",
+        "rater-b",
         "--why",
         "it hums",
     ]);
@@ -136,16 +156,17 @@ fn a_second_round_adds_to_the_one_that_it_left_out() {
     let study = study();
     study.ok(&["sample", "pilot", "--size", "60"]);
     study.ok(&["sample", "main", "--size", "40", "--exclude", "pilot"]);
-    label(&study, "main", &["ana"], truth);
+    label(&study, "main", &["rater-a"], truth);
     assert_contains(
         &caption(&study, TABLE),
         "No decided issue stands for 60 issues of the frame",
     );
-    label(&study, "pilot", &["ana"], truth);
+    label(&study, "pilot", &["rater-a"], truth);
     assert_eq!(
         cells(&study, TABLE, "n share low high")[0],
         "100 0.9 0.9 0.9"
     );
+    assert_contains(&caption(&study, TABLE), "100 issues of round pilot + main");
     study.edit_protocol("[analysis]", "[analysis]\nround = 'pilot'");
     assert_contains(&caption(&study, TABLE), "the 60 issues of round pilot");
 }
@@ -157,7 +178,7 @@ fn predictions_narrow_the_interval_only_on_request_and_for_the_frame_as_drawn() 
         (110, "Trouble with heat."),
     ]));
     study.ok(&["sample", "main", "--size", "50"]);
-    label(&study, "main", &["ana"], truth);
+    label(&study, "main", &["rater-a"], truth);
     assert!(!study.ok(&["analyze", TABLE]).stdout.contains("powered"));
     let alone = cells(&study, TABLE, "symptom share low high");
 
@@ -183,7 +204,7 @@ fn predictions_narrow_the_interval_only_on_request_and_for_the_frame_as_drawn() 
     ]));
     assert_contains(
         &caption(&study, TABLE),
-        "No prediction-powered estimate: the issues or the rules have changed",
+        "No decided issue stands for 10 issues of the frame. No prediction-powered estimate: the issues or the rules have changed",
     );
     assert_eq!(cells(&study, TABLE, "symptom share low high"), alone);
 }
@@ -193,7 +214,7 @@ fn a_model_predicts_only_once_it_has_read_the_frame() {
     let study = boxes(&issues(&[(200, "Trouble.")]));
     study.ok(&["sample", "main", "--size", "50"]);
     study.ok(&["sample", "frame", "--size", "200"]);
-    label(&study, "main", &["ana"], truth);
+    label(&study, "main", &["rater-a"], truth);
     study.edit_protocol(
         "[analysis]",
         "[analysis]\nprediction_powered = { labels = 'model', round = 'frame', rater = 'qwen' }",

@@ -19,13 +19,12 @@ type Entries = BTreeMap<String, Vec<u8>>;
 fn study() -> TestStudy {
     let mut all = issues(&[(
         6,
-        "Trouble in /home/mara-quill, as @Oswin77 saw: on oak with tiny I get 3 tokens/s.",
+        "Trouble in /home/reporter-one, as @Maintainer77 saw: on oak with tiny I get 3 tokens/s.",
     )]);
     for issue in &mut all {
-        issue["title"] = json!("Noise since the change by @Oswin77");
-        issue["user"] = json!({"login": "mara-quill"});
-        issue["comments_data"] =
-            json!([{"user": {"login": "Oswin77"}, "body": "Ask mara-quill or me@example.org"}]);
+        issue["title"] = json!("Noise since the change by @Maintainer77");
+        issue["user"] = json!({"login": "reporter-one"});
+        issue["comments_data"] = json!([{"user": {"login": "Maintainer77"}, "body": "Ask reporter-one or me@example.org"}]);
     }
     let study = boxes(&all);
     study.ok(&["sample", "main", "--size", "6"]);
@@ -106,18 +105,20 @@ fn no_login_address_or_token_is_packed() {
     let token = format!("ghp_{}", "a1B2".repeat(9));
     study.write(
         "sheet.csv",
-        format!("id,include,note\no/r#1,no,ask @Oswin77 at ana@example.org with {token}\n"),
+        format!(
+            "id,include,note\no/r#1,no,ask @Maintainer77 at rater-a@example.org with {token}\n"
+        ),
     );
-    study.ok(&["labels", "import", "main", "sheet.csv", "--as", "ana"]);
+    study.ok(&["labels", "import", "main", "sheet.csv", "--as", "rater-a"]);
     study.extend_protocol("# Contact: lead@example.org");
-    study.write("rounds/main/sheet.csv", "mara-quill");
+    study.write("rounds/main/sheet.csv", "reporter-one");
     study.write(".env", &token);
     let said = study.ok(&["package"]).stderr;
     assert_contains(&said, "left out rounds/main/sheet.csv");
     assert_contains(&said, "the copy of study.toml");
     for (name, bytes) in entries(&study) {
         let text = String::from_utf8_lossy(&bytes).to_lowercase();
-        for secret in ["mara-quill", "oswin77", "@example.org", "ghp_"] {
+        for secret in ["reporter-one", "maintainer77", "@example.org", "ghp_"] {
             assert!(!text.contains(secret), "{secret} is in {name}");
         }
     }

@@ -36,8 +36,13 @@ fn of_sheet(content: &str, arguments: &[&str]) -> Value {
 fn two_people_pass_only_on_the_whole_sample_and_by_the_protocols_test() {
     let (study, ids) = round_of(60);
     let [first, second] = pilot();
-    label(&study, "r1", "ana", &votes("include", &ids, &first));
-    label(&study, "r1", "bia", &votes("include", &ids, &second[..40]));
+    label(&study, "r1", "rater-a", &votes("include", &ids, &first));
+    label(
+        &study,
+        "r1",
+        "rater-b",
+        &votes("include", &ids, &second[..40]),
+    );
     let report = study.json(&["agree", "r1"]);
     assert_eq!(report["verdict"]["outcome"], "incomplete");
     let marks = report["panels"][0]["fields"][0]["pairs"][0]["marks"]
@@ -58,7 +63,7 @@ fn two_people_pass_only_on_the_whole_sample_and_by_the_protocols_test() {
     );
     assert_eq!(study.state("agreement"), "pending");
 
-    label(&study, "r1", "bia", &votes("include", &ids, &second));
+    label(&study, "r1", "rater-b", &votes("include", &ids, &second));
     let report = study.json(&["agree", "r1"]);
     let pair = &report["panels"][0]["fields"][0]["pairs"][0];
     assert_pilot(pair);
@@ -81,7 +86,7 @@ fn two_people_pass_only_on_the_whole_sample_and_by_the_protocols_test() {
 #[test]
 fn models_and_fictional_rounds_never_pass() {
     let (study, ids) = round_of(4);
-    for rater in ["ana", "big --kind model", "small --kind model"] {
+    for rater in ["rater-a", "big --kind model", "small --kind model"] {
         label(&study, "r1", rater, &votes("include", &ids, "yynn"));
     }
     let report = study.json(&["agree", "r1"]);
@@ -102,7 +107,7 @@ fn models_and_fictional_rounds_never_pass() {
     study.edit_protocol("format = 1", "format = 1\nfictional = true");
     study.ok(&["sample", "r2", "--from", "all"]);
     study.edit_protocol("fictional = true", "");
-    for rater in ["ana", "bia"] {
+    for rater in ["rater-a", "rater-b"] {
         label(&study, "r2", rater, &votes("include", &ids, "yynn"));
     }
     assert_eq!(
@@ -115,10 +120,10 @@ fn models_and_fictional_rounds_never_pass() {
 fn categories_and_sets_are_compared_only_where_both_include() {
     let (study, _) = round_of(4);
     let header = "id,include,resource_category,hardware";
-    let ana = "o/r#1,y,Memory,Pixel 8\no/r#2,y,Energy,\no/r#3,y,Other,x\no/r#4,n,Other,x";
-    let bia = "o/r#1,y,Memory,pixel  8\no/r#2,y,Energy,\no/r#3,n,Memory,y\no/r#4,n,Memory,y";
-    label(&study, "r1", "ana", &format!("{header}\n{ana}"));
-    label(&study, "r1", "bia", &format!("{header}\n{bia}"));
+    let first = "o/r#1,y,Memory,Pixel 8\no/r#2,y,Energy,\no/r#3,y,Other,x\no/r#4,n,Other,x";
+    let second = "o/r#1,y,Memory,pixel  8\no/r#2,y,Energy,\no/r#3,n,Memory,y\no/r#4,n,Memory,y";
+    label(&study, "r1", "rater-a", &format!("{header}\n{first}"));
+    label(&study, "r1", "rater-b", &format!("{header}\n{second}"));
     let report = study.json(&["agree", "r1"]);
     let fields = report["panels"][0]["fields"].as_array().unwrap();
     let field = |name: &str| fields.iter().find(|field| field["field"] == name).unwrap();
@@ -163,14 +168,14 @@ fn a_sheet_gives_the_same_figures_however_it_is_laid_out() {
         ),
         (
             format!(
-                "Votes\r\n\r\nn;Ana Lu;Bia\r\n{}Total;26;24",
+                "Votes\r\n\r\nn;First Rater;Second\r\n{}Total;26;24",
                 rows(flags, &numbered)
             ),
-            "ana lu,C",
+            "first rater,C",
         ),
         (
             format!(
-                "Votes;;\r\nn;Ana;Bia\r\n{}61;NA;yes",
+                "Votes;;\r\nn;First;Second\r\n{}61;NA;yes",
                 rows(flags, &numbered)
             ),
             "B,C",
@@ -184,22 +189,37 @@ fn a_sheet_gives_the_same_figures_however_it_is_laid_out() {
 }
 
 #[test]
+fn a_comma_separates_codes_and_a_minus_makes_another_grade() {
+    let sets = of_sheet(
+        "x,y\n\"1,2\",\"2,1\"\n1,1\n\"2,3\",3; 2",
+        &["x,y", "--sets"],
+    );
+    assert_eq!(sets["pairs"][0]["kappa"], 1.0);
+    let grades = of_sheet("x,y\nA-,A\nB,b\nA-,a-\nB-,B\nNaN,NaN", &["x,y"]);
+    assert_eq!(grades["raw_agreement"], 0.5);
+    assert_eq!(
+        grades["warnings"][0],
+        "read as no answer: 2 cells with \"NaN\""
+    );
+}
+
+#[test]
 fn a_sheets_raters_pass_only_when_said_to_be_people() {
-    let sheet = "ana,bia\nyes,yes\nno,no";
+    let sheet = "rater-a,rater-b\nyes,yes\nno,no";
     for (kinds, pairing, outcome) in [
         (&[][..], "unstated-unstated", "not-reportable"),
         (&["--kinds", "model,human"], "human-model", "not-reportable"),
         (&["--kinds", "human"], "human-human", "pass"),
     ] {
-        let report = of_sheet(sheet, &[&["ana,bia"], kinds].concat());
+        let report = of_sheet(sheet, &[&["rater-a,rater-b"], kinds].concat());
         assert_eq!(
             [&report["pairing"], &report["verdict"]["outcome"]],
             [pairing, outcome]
         );
     }
     let same = of_sheet(
-        "ana,bia\nyes,yes\nyes,yes",
-        &["ana,bia", "--kinds", "human"],
+        "rater-a,rater-b\nyes,yes\nyes,yes",
+        &["rater-a,rater-b", "--kinds", "human"],
     );
     assert_eq!(
         json!([same["pairs"][0]["kappa"], same["raw_agreement"]]),
@@ -214,13 +234,16 @@ fn a_sheets_raters_pass_only_when_said_to_be_people() {
 #[test]
 fn an_unclear_choice_of_columns_is_refused() {
     let folder = TestStudy::empty();
-    folder.write("votes.csv", "ana,bia,ana\nyes,no,no\n");
+    folder.write("votes.csv", "rater-a,rater-b,rater-a\nyes,no,no\n");
     for (raters, message) in [
-        ("ana,bia", "the columns A and C are all headed \"ana\""),
-        ("bia,B", "column B is named as two raters"),
-        ("bia,Bo", "\"Bo\", taken as column BO, has no answers"),
-        ("bia,carla", "found no header row"),
-        ("bia", "name from 2 to 50 columns"),
+        (
+            "rater-a,rater-b",
+            "the columns A and C are all headed \"rater-a\"",
+        ),
+        ("rater-b,B", "column B is named as two raters"),
+        ("rater-b,Me", "\"Me\", taken as column ME, has no answers"),
+        ("rater-b,rater-c", "found no header row"),
+        ("rater-b", "name from 2 to 50 columns"),
     ] {
         assert_contains(
             &folder.fails(&["agree", "--sheet", "votes.csv", "--raters", raters]),

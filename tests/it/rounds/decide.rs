@@ -12,7 +12,7 @@ fn adjudication_decides_an_item_and_leaves_the_agreement_alone() {
     label(
         &study,
         "r1",
-        "ana",
+        "rater-a",
         &format!("{header}\no/r#1,y,Memory,pc\no/r#2,y,Other,pc\no/r#3,n,,"),
     );
     let decide = |more: &str| {
@@ -20,7 +20,7 @@ fn adjudication_decides_an_item_and_leaves_the_agreement_alone() {
             "adjudicate",
             "r1",
             "--as",
-            "cy",
+            "rater-c",
             "--why",
             "see the log",
             "--item",
@@ -28,13 +28,13 @@ fn adjudication_decides_an_item_and_leaves_the_agreement_alone() {
         study.run(&start.into_iter().chain(more.split(' ')).collect::<Vec<_>>())
     };
     assert_contains(
-        &decide("o/r#1 --take ana").stderr,
+        &decide("o/r#1 --take rater-a").stderr,
         "1 of the 2 people's labels",
     );
     label(
         &study,
         "r1",
-        "bia",
+        "rater-b",
         &format!("{header}\no/r#1,y,Energy,pc\no/r#2,n,,\no/r#3,n,,"),
     );
     let disputes = study.json(&["adjudicate", "r1"]);
@@ -52,8 +52,10 @@ fn adjudication_decides_an_item_and_leaves_the_agreement_alone() {
 
     assert_contains(&decide("o/r#1").stderr, "also differ on resource_category");
     assert_contains(&decide("o/r#2").stderr, "include: needs a yes or a no");
+    assert_eq!(decide("o/r#1 --take rater-a --set cohort=mobile").code, 0);
+    // A second decision changes only what it names.
     assert_eq!(decide("o/r#1 --set resource_category=latency").code, 0);
-    assert_eq!(decide("o/r#2 --take bia").code, 0);
+    assert_eq!(decide("o/r#2 --take rater-b").code, 0);
     assert_eq!(study.state("labelling"), "done");
     let mut rows = study.export("labels");
     rows.retain(|row| row["record"] != "raw");
@@ -71,14 +73,21 @@ fn adjudication_decides_an_item_and_leaves_the_agreement_alone() {
             .map(|row| json!(columns.map(|name| &row[name])))
             .collect::<Value>(),
         json!([
-            ["adjudicated", "cy", "see the log", true, "Latency", "pc"],
-            ["adjudicated", "cy", "see the log", false, null, null],
+            [
+                "adjudicated",
+                "rater-c",
+                "see the log",
+                true,
+                "Latency",
+                "mobile"
+            ],
+            ["adjudicated", "rater-c", "see the log", false, null, null],
             ["unanimous", null, null, false, null, null],
         ])
     );
 
     // Coming round to the decision afterwards is not independent agreement.
-    label(&study, "r1", "ana", "id,include\no/r#2,n");
+    label(&study, "r1", "rater-a", "id,include\no/r#2,n");
     let after = study.json(&["agree", "r1"]);
     assert_eq!(after["panels"], before);
     assert_contains(after["notes"][0].as_str().unwrap(), "1 correction");
@@ -115,11 +124,11 @@ fn a_query_is_rejected_only_when_more_than_half_is_noise() {
     label(
         &study,
         round,
-        "ana",
+        "rater-a",
         &votes("related", &hits, &"yn".repeat(10)),
     );
     assert_eq!(figures(pretest()), json!([29, 20, 10, "accepted"]));
-    label(&study, round, "ana", &votes("related", &hits, "n"));
+    label(&study, round, "rater-a", &votes("related", &hits, "n"));
     assert_eq!(figures(pretest()), json!([29, 20, 11, "rejected"]));
 
     assert_eq!(

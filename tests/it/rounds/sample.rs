@@ -46,6 +46,8 @@ fn strata_get_their_share_their_minimum_and_their_probability() {
         stratum("2025", 50, 10),
     ];
     assert_eq!(round["strata"], json!(strata));
+    let population: Value = serde_json::from_str(&study.read("rounds/a/population.json")).unwrap();
+    assert_eq!(population[0], json!(["o/r#1", "o/r#2", "o/r#3"]));
     let items = round["items"].as_array().unwrap().iter();
     let weights = items.map(|item| 1.0 / item["inclusion_probability"].as_f64().unwrap());
     assert!((weights.sum::<f64>() - 103.0).abs() < 1e-9);

@@ -87,15 +87,18 @@ fn an_acknowledged_label_survives_a_kill_and_a_torn_line() {
     let (study, ids) = round_of(3);
     let no = json!({"include": "no", "note": "não"});
     assert_eq!(
-        Server::start(&study, "annotate", "ana")
+        Server::start(&study, "annotate", "rater-a")
             .save(&ids[0], no.clone())
             .0,
         200
     );
-    let log = study.read("rounds/r1/labels/ana.jsonl");
-    study.write("rounds/r1/labels/ana.jsonl", format!("{log}{}", &log[..40]));
+    let log = study.read("rounds/r1/labels/rater-a.jsonl");
+    study.write(
+        "rounds/r1/labels/rater-a.jsonl",
+        format!("{log}{}", &log[..40]),
+    );
 
-    let server = Server::start(&study, "annotate", "Ana");
+    let server = Server::start(&study, "annotate", "Rater-A");
     assert_eq!(server.get(&format!("item?id={}", ids[0]))["answers"], no);
     assert_eq!(server.save(&ids[1], no).0, 200);
     let (status, reply) = server.save(&ids[2], json!({"include": "yes", "backends": "cdua"}));
@@ -118,7 +121,7 @@ fn an_acknowledged_label_survives_a_kill_and_a_torn_line() {
 fn an_annotators_page_does_not_change_with_anyone_elses_verdict() {
     let (study, ids) = round_of(3);
     let page = || {
-        let server = Server::start(&study, "annotate", "ana");
+        let server = Server::start(&study, "annotate", "rater-a");
         let items = ids.iter().map(|id| server.get(&format!("item?id={id}")));
         json!([server.session, items.collect::<Value>()])
     };
@@ -127,10 +130,10 @@ fn an_annotators_page_does_not_change_with_anyone_elses_verdict() {
         before[1][0]["post"]["html"],
         "<p>One line,<br>\nand \"another\"</p>\n"
     );
-    label(&study, "r1", "bia", "id,include\no/r#1,yes");
-    label(&study, "r1", "cid", "id,include\no/r#1,no");
+    label(&study, "r1", "rater-b", "id,include\no/r#1,yes");
+    label(&study, "r1", "rater-c", "id,include\no/r#1,no");
     label(&study, "r1", "big --kind model", "id,include\no/r#1,no");
-    let adjudication = Server::start(&study, "adjudicate", "dan");
+    let adjudication = Server::start(&study, "adjudicate", "rater-d");
     assert_eq!(
         adjudication.get("item?id=o/r#1")["sides"]
             .as_array()
@@ -161,7 +164,7 @@ fn the_queue_follows_the_stored_order_and_still_holds_every_item() {
         "rounds/r1/queue.json",
         json!([ids[2], "o/r#99"]).to_string(),
     );
-    let server = Server::start(&study, "annotate", "ana");
+    let server = Server::start(&study, "annotate", "rater-a");
     let queue = server.session["queue"].as_array().unwrap().iter();
     let order: Value = queue.map(|entry| entry["id"].clone()).collect();
     assert_eq!(order, json!([ids[2], ids[0], ids[1]]));
@@ -170,7 +173,7 @@ fn the_queue_follows_the_stored_order_and_still_holds_every_item() {
 #[test]
 fn only_the_pages_own_requests_are_answered() {
     let (study, ids) = round_of(1);
-    let server = Server::start(&study, "annotate", "ana");
+    let server = Server::start(&study, "annotate", "rater-a");
     assert!(server.host.starts_with("127.0.0.1:"));
     let (own, origin) = (
         server.own_headers(),

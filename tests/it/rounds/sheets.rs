@@ -23,14 +23,17 @@ fn labels_of(study: &TestStudy, rater: &str) -> Vec<Value> {
 #[test]
 fn a_sheet_as_people_save_it_gives_the_clean_sheets_labels() {
     let (study, _) = round_of(3);
-    label(&study, "r1", "ana", CLEAN);
+    label(&study, "r1", "rater-a", CLEAN);
     let saved = "\u{feff}Rodada 1;;;;;;;\r\n;;;;;;;\r\n\
         Note;ID ;Include;Resource Category;Platform;Backend;Hardware;Metrics\r\n\
         ;https://github.com/O/R/issues/2; NÃO ;;;;;\r\n;;;;;;;\r\n;o/r#3;;;;;;\r\n\
         \"=a\r\nb\"; O/R#1;Sim;MEMORY ;Apple Silicon;Metal, CPU;iPhone15,2;\"memory_mib: 4.096,0; Decode_tps = 2,7\"\r\n";
-    label(&study, "r1", "bia", saved);
-    let clean = labels_of(&study, "ana");
-    assert_eq!(labels_of(&study, "bia"), clean);
+    label(&study, "r1", "rater-b", saved);
+    let clean = labels_of(&study, "rater-a");
+    assert_eq!(labels_of(&study, "rater-b"), clean);
+    let from_r = CLEAN.replace(",,,,,,", ",NA,NA,NA,NA,NA,") + "o/r#3,NA,NA,NA,NA,NA,NA,NA\n";
+    label(&study, "r1", "rater-c", &from_r);
+    assert_eq!(labels_of(&study, "rater-c"), clean);
     assert_eq!(clean[0]["backends"], json!(["cpu", "metal"]));
     assert_eq!(clean[0]["hardware"], json!(["iPhone15,2"]));
     assert_eq!(
@@ -42,20 +45,25 @@ fn a_sheet_as_people_save_it_gives_the_clean_sheets_labels() {
 #[test]
 fn an_exported_sheet_comes_back_unchanged_and_only_as_its_own_raters() {
     let (study, _) = round_of(3);
-    label(&study, "r1", "ana", &CLEAN.replace("2.7", "2.1250"));
-    for file in ["ana.csv", "ana.xlsx"] {
-        let export = ["labels", "export", "r1", "--as", "ana", "-o", file];
+    label(&study, "r1", "rater-a", &CLEAN.replace("2.7", "2.1250"));
+    for file in ["rater-a.csv", "rater-a.xlsx"] {
+        let export = ["labels", "export", "r1", "--as", "rater-a", "-o", file];
         study.ok(&export);
         assert_eq!(
-            study.json(&["labels", "import", "r1", file, "--as", "Ana"]),
+            study.json(&["labels", "import", "r1", file, "--as", "Rater-A"]),
             json!({"added": 0, "corrected": 0, "unchanged": 2, "remaining": 1})
         );
-        let refusal = study.fails(&["labels", "import", "r1", file, "--as", "bia"]);
-        assert_contains(&refusal, "rater is ana, not bia");
+        let refusal = study.fails(&["labels", "import", "r1", file, "--as", "rater-b"]);
+        assert_contains(&refusal, "rater is rater-a, not rater-b");
         assert_contains(&study.fails(&export), "may hold labels");
     }
-    assert_eq!(study.read("rounds/r1/labels/ana.jsonl").lines().count(), 2);
-    let others = study.ok(&["labels", "export", "r1", "--as", "bia"]).stdout;
+    assert_eq!(
+        study.read("rounds/r1/labels/rater-a.jsonl").lines().count(),
+        2
+    );
+    let others = study
+        .ok(&["labels", "export", "r1", "--as", "rater-b"])
+        .stdout;
     assert!(
         !others.contains("Memory") && !others.contains("yes"),
         "{others}"
@@ -70,7 +78,7 @@ fn every_bad_cell_is_listed_and_nothing_is_imported() {
         "bad.csv",
         format!("id,include,resource_category,metrics\n{rows}"),
     );
-    let message = study.fails(&["labels", "import", "r1", "bad.csv", "--as", "ana"]);
+    let message = study.fails(&["labels", "import", "r1", "bad.csv", "--as", "rater-a"]);
     for part in [
         "7 problems, so nothing was imported",
         "line 3, column B (include): \"maybe\" is neither yes nor no",
@@ -89,21 +97,21 @@ fn every_bad_cell_is_listed_and_nothing_is_imported() {
 #[test]
 fn a_correction_appends_and_keeps_what_the_sheet_has_no_column_for() {
     let (study, _) = round_of(3);
-    label(&study, "r1", "ana", CLEAN);
-    let before = study.read("rounds/r1/labels/ana.jsonl");
+    label(&study, "r1", "rater-a", CLEAN);
+    let before = study.read("rounds/r1/labels/rater-a.jsonl");
     let done = label(
         &study,
         "r1",
-        "ana",
+        "rater-a",
         "id,include,resource_category\no/r#1,1,Energy\no/r#2,,",
     );
     assert_eq!(done["corrected"], 1);
     assert!(
         study
-            .read("rounds/r1/labels/ana.jsonl")
+            .read("rounds/r1/labels/rater-a.jsonl")
             .starts_with(&before)
     );
-    let labels = labels_of(&study, "ana");
+    let labels = labels_of(&study, "rater-a");
     assert_eq!(
         [&labels[0]["resource_category"], &labels[0]["cohort"]],
         ["Energy", "apple-silicon"]
@@ -111,26 +119,31 @@ fn a_correction_appends_and_keeps_what_the_sheet_has_no_column_for() {
     assert_eq!(labels[1]["include"], false);
 
     // A union merge of two machines' files can put the correction first.
-    let log = study.read("rounds/r1/labels/ana.jsonl");
+    let log = study.read("rounds/r1/labels/rater-a.jsonl");
     study.write(
-        "rounds/r1/labels/ana.jsonl",
+        "rounds/r1/labels/rater-a.jsonl",
         log.lines().rev().collect::<Vec<_>>().join("\n"),
     );
-    assert_eq!(labels_of(&study, "ana"), labels);
+    assert_eq!(labels_of(&study, "rater-a"), labels);
 }
 
 #[test]
-fn an_issues_text_is_no_formula_and_a_note_keeps_no_token() {
+fn an_issues_text_is_no_formula_and_an_answer_keeps_no_token() {
     let study = TestStudy::new("blank");
     study.import(&[issue(1, "=HYPERLINK(1)", "+1\u{1b}[0m")]);
+    study.extend_protocol("[[labels.issue]]\nname = 'tools'\nkind = 'tags'");
     study.ok(&["sample", "r1"]);
     assert_contains(
         &study.ok(&["labels", "export", "r1"]).stdout,
         "'=HYPERLINK(1),'+1[0m",
     );
     let token = format!("ghp_{}", "a1B2".repeat(9));
-    let sheet = format!("id,include,note\no/r#1,no,{token}");
-    label(&study, "r1", "ana", &sheet);
-    assert!(!study.read("rounds/r1/labels/ana.jsonl").contains(&token));
-    assert_eq!(label(&study, "r1", "ana", &sheet)["unchanged"], 1);
+    let sheet = format!("id,include,note,tools\no/r#1,no,{token},{token}");
+    label(&study, "r1", "rater-a", &sheet);
+    assert!(
+        !study
+            .read("rounds/r1/labels/rater-a.jsonl")
+            .contains(&token)
+    );
+    assert_eq!(label(&study, "r1", "rater-a", &sheet)["unchanged"], 1);
 }

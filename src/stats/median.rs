@@ -9,8 +9,8 @@ use rand_chacha::ChaCha8Rng;
 use statrs::distribution::{ContinuousCDF, Normal};
 use statrs::function::beta::beta_reg;
 
-use super::t_95;
-use crate::stats::interval::Estimate;
+use super::interval::t_95;
+use crate::domain::estimate::Estimate;
 
 /// Resampling fewer clusters than this says too little about how they differ.
 const FEWEST_CLUSTERS: usize = 10;

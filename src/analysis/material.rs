@@ -1,0 +1,110 @@
+//! What every kind of table is made from, and how it is named.
+
+use itertools::Itertools;
+
+use super::cases::{Case, Cases};
+use crate::domain::answers::{Count, Figures, Finding, Note, Significance};
+use crate::domain::estimate::Estimate;
+use crate::domain::protocol::analysis::{Analysis, Correction, Question, Without};
+use crate::domain::rater::RaterKind;
+use crate::stats::comparison::{benjamini_hochberg, holm};
+use crate::stats::interval::wilson;
+
+/// The corpus as the answers see it.
+pub struct Material<'a> {
+    pub analysis: &'a Analysis,
+    pub cases: &'a Cases,
+    /// Of each repository.
+    pub holding: &'a (dyn Fn(&str) -> Holding + Sync),
+}
+
+/// How much of a repository's tracker the corpus holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holding {
+    Whole,
+    /// Imported or partly mined: taken to be whole, with a note.
+    Unknown,
+    /// Only what searches found, which is no denominator.
+    Searched,
+}
+
+/// A question, asked of all issues or without some.
+#[derive(Clone, Copy)]
+pub(super) struct Variant<'a> {
+    pub question: &'a Question,
+    pub without: Option<&'a Without>,
+}
+
+impl Material<'_> {
+    /// The issues of a variant, by the rules' labels.
+    pub(super) fn cases_of(&self, variant: Variant) -> impl Iterator<Item = &Case> {
+        let left_out = variant
+            .without
+            .and_then(|w| self.cases.level(&w.field, &w.value));
+        let stays = move |case: &&Case| left_out.is_none_or(|level| !case.has(level));
+        self.cases.all().iter().filter(stays)
+    }
+
+    /// `hits` of `n` with its interval; `None` for too few.
+    pub(super) fn simple_share(&self, hits: usize, n: usize) -> Option<Estimate> {
+        wilson(hits as f64, n as f64).filter(|_| n >= self.analysis.min_cases)
+    }
+
+    /// Corrects the p-values of one table for each other.
+    pub(super) fn correct<'t>(&self, tests: impl Iterator<Item = &'t mut Significance>) {
+        let tests = tests.collect_vec();
+        let p_values = tests.iter().map(|test| test.p).collect_vec();
+        let adjusted = match self.analysis.correction {
+            Correction::Holm => holm(&p_values),
+            Correction::BenjaminiHochberg => benjamini_hochberg(&p_values),
+        };
+        for (test, adjusted) in tests.into_iter().zip(adjusted) {
+            test.adjusted = adjusted;
+        }
+    }
+}
+
+impl Variant<'_> {
+    pub(super) fn finding(
+        self,
+        labels: RaterKind,
+        n: Count,
+        notes: Vec<Note>,
+        figures: Figures,
+    ) -> Finding {
+        let subject = match &figures {
+            Figures::Shares(shares) => [&shares.of].into_iter().chain(&shares.by).join(" by "),
+            Figures::Rates(rates) => rates.by.join(" "),
+            Figures::Comparisons(c) if c.within.is_empty() => format!("{} pooled", c.by),
+            Figures::Comparisons(c) => format!("{} within {}", c.by, c.within.join(" ")),
+            Figures::Pairs(pairs) => format!("{} paired", pairs.by),
+        };
+        let breakdown = slug(&format!("{} {subject}", self.question.id));
+        let without = self
+            .without
+            .map(|w| format!("without {}", w.value))
+            .unwrap_or_default();
+        Finding {
+            name: slug(&format!("{breakdown} {labels} {without}")),
+            breakdown,
+            labels,
+            without: self.without.cloned(),
+            n,
+            notes,
+            figures,
+        }
+    }
+}
+
+/// Counts and lists issues, each once.
+pub(super) fn count<'a>(cases: impl IntoIterator<Item = &'a Case>) -> Count {
+    Count::of(cases.into_iter().map(|case| &case.key))
+}
+
+pub(super) fn slug(text: &str) -> String {
+    let words = text.split(|character: char| !character.is_alphanumeric());
+    words
+        .filter(|word| !word.is_empty())
+        .join("-")
+        .to_lowercase()
+}
