@@ -1,14 +1,14 @@
 //! Commands that ask language models.
 
-mod text;
+mod audit_text;
+mod prescreen_text;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow};
 use clap::{Args, Subcommand};
 
 use super::{Invocation, Outcome};
 use crate::domain::protocol::llm::Model;
 use crate::domain::round::Round;
-use crate::domain::table::counted;
 use crate::progress;
 use crate::stages::audit;
 use crate::stages::prescreen::{self, asking};
@@ -80,7 +80,7 @@ impl Command {
                 warnings.for_each(progress::warn);
                 invocation
                     .output
-                    .show(&report, || text::prescreen(&report))?;
+                    .show(&report, || prescreen_text::report(&report))?;
                 Ok(outcome(is_complete))
             }
             Self::Audit(arguments) => arguments.run(invocation, &study),
@@ -97,46 +97,30 @@ impl AuditArguments {
             models = llm.select(&self.model)?;
             models.truncate(self.model.len().max(1));
         }
-        let round = self.round(study)?;
+        let round = {
+            let _lock = study.lock()?;
+            audit::prepare(study)?;
+            let size = self.size.map(|size| size as usize);
+            audit::round(study, self.round.as_deref(), size, self.seed)?
+        };
         if self.dry_run {
             return preview(invocation, study, &round, &models);
         }
-        let is_complete = models.is_empty() || asking::ask_all(study, &round, &models)?;
+        let is_complete = models.is_empty() || asking::ask_all(study, &round, &models).map_err(|error| {
+            anyhow!(
+                "{error:#}\nhint: `stargazer audit {} --no-model` needs no model, and reports on \
+                 what people have read",
+                round.name
+            )
+        })?;
+        // Another command may have changed the corpus while the model read.
         let _lock = study.lock()?;
         audit::prepare(study)?;
         let report = audit::report(study, &round)?;
         invocation
             .output
-            .show(&report, || text::audit(&report, self.all))?;
+            .show(&report, || audit_text::report(&report, self.all))?;
         Ok(outcome(is_complete))
-    }
-
-    fn round(&self, study: &Study) -> Result<Round> {
-        let _lock = study.lock()?;
-        audit::prepare(study)?;
-        let held = match &self.round {
-            Some(name) => audit::named_round(study, name)?,
-            None => audit::latest_round(study)?,
-        };
-        let size = self.size.map(|size| size as usize);
-        let Some(round) = held else {
-            let name = self.round.as_deref().unwrap_or(audit::DEFAULT_ROUND);
-            let seed = self.seed.map_or_else(|| audit::next_seed(study), Ok)?;
-            let round = audit::draw(study, name, size.unwrap_or(audit::DEFAULT_SIZE), seed)?;
-            let drawn = counted(round.items.len(), "issue");
-            progress::note(format!("Drew {drawn} as the round {name}"));
-            return Ok(round);
-        };
-        ensure!(
-            size.is_none_or(|size| size.min(round.population()) == round.items.len())
-                && self.seed.is_none_or(|seed| seed == round.seed),
-            "{} was drawn with --size {} --seed {}, and a drawn round never changes; for another \
-             sample, name a new round: `stargazer audit NAME`",
-            round.name,
-            round.items.len(),
-            round.seed
-        );
-        Ok(round)
     }
 }
 
@@ -152,7 +136,7 @@ fn preview(
     let previews = previews.collect::<Result<Vec<_>>>()?;
     invocation
         .output
-        .show(&previews, || text::previews(&previews))?;
+        .show(&previews, || prescreen_text::previews(&previews))?;
     Ok(Outcome::Complete)
 }
 

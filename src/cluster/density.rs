@@ -41,9 +41,8 @@ pub fn with_fringes(cores: &Partition, space: &Space, neighbours: &[Vec<Neighbou
     widened(&widened(cores, space, neighbours), space, neighbours)
 }
 
-/// Of the clusters that hold its neighbours, an
-/// outlier tries the one whose centre is nearest in the embedding. It joins if it has enough
-/// neighbours there and lies no farther out than the cluster's own members do.
+/// Of the clusters that hold its neighbours, an outlier tries the one whose centre is nearest in the
+/// embedding. It joins if it has enough neighbours there and lies no farther out than the members do.
 fn widened(cores: &Partition, space: &Space, neighbours: &[Vec<Neighbour>]) -> Partition {
     let mut groups = cores.groups().to_vec();
     let centres: Vec<Vec<f32>> = groups.iter().map(|group| space.centre(group)).collect();

@@ -93,9 +93,7 @@ impl Collection {
         // The search for neighbours, the plane and each run take about as long as each other.
         let step = 1.0 / (settings.runs + 2) as f64;
         let space = Space::new(vectors);
-        let neighbours = space.neighbours(method.neighbours - 1, |finished| {
-            advance(step * finished as f64 / self.texts.len() as f64);
-        });
+        let neighbours = space.neighbours(method.neighbours - 1, |share| advance(step * share));
         let graph = Graph::new(&neighbours);
         let run = |offset: usize| {
             let seed = settings.seed.wrapping_add(offset as u64);

@@ -1,6 +1,8 @@
 //! Vectors as points on a sphere, and each point's nearest neighbours.
 
-use ndarray::{Array2, ArrayView1, Axis};
+use std::sync::Mutex;
+
+use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
 use rayon::prelude::*;
 
 /// Vectors are scaled to this length and rounded. Every partial sum of a dot product is then a whole
@@ -32,29 +34,36 @@ impl Space {
     }
 
     /// The `count` other points nearest to each point, nearest first. The search is exact, in
-    /// quadratic time and linear memory; `advance` hears how many points were finished.
-    pub fn neighbours(&self, count: usize, advance: impl Fn(usize) + Sync) -> Vec<Vec<Neighbour>> {
+    /// quadratic time and linear memory; `advance` hears of each share of it that is done.
+    pub fn neighbours(&self, count: usize, advance: impl Fn(f64) + Sync) -> Vec<Vec<Neighbour>> {
         let blocks: Vec<_> = self.points.axis_chunks_iter(Axis(0), BLOCK).collect();
-        let search = |own: usize| {
-            let mut found = vec![Nearest::new(count); blocks[own].nrows()];
-            for (other, block) in blocks.iter().enumerate() {
-                let products = blocks[own].dot(&block.t());
-                for (row, (nearest, products)) in found.iter_mut().zip(products.rows()).enumerate()
-                {
-                    for (point, &product) in (other * BLOCK..).zip(products) {
-                        if product > nearest.floor && point != own * BLOCK + row {
-                            nearest.insert(point, product);
-                        }
+        let empty = |block: &ArrayView2<f32>| Mutex::new(vec![Nearest::new(count); block.nrows()]);
+        let found: Vec<_> = blocks.iter().map(empty).collect();
+        let offer = |own: usize, other: usize, products: ArrayView2<f32>| {
+            let mut found = found[own].lock().expect("no search panics");
+            for (row, (nearest, products)) in found.iter_mut().zip(products.rows()).enumerate() {
+                for (point, &product) in (other * BLOCK..).zip(products) {
+                    if product >= nearest.floor && point != own * BLOCK + row {
+                        nearest.insert(point, product);
                     }
                 }
             }
-            advance(found.len());
-            found.into_iter().map(Nearest::finish)
         };
-        (0..blocks.len())
-            .into_par_iter()
-            .flat_map_iter(search)
-            .collect()
+        // One product serves both of its blocks.
+        let pair_count = blocks.len() * (blocks.len() + 1) / 2;
+        (0..blocks.len()).par_bridge().for_each(|own| {
+            for other in own..blocks.len() {
+                let products = blocks[own].dot(&blocks[other].t());
+                offer(own, other, products.view());
+                if other != own {
+                    offer(other, own, products.t());
+                }
+            }
+            advance((blocks.len() - own) as f64 / pair_count as f64);
+        });
+        let found = found.into_iter();
+        let found = found.flat_map(|block| block.into_inner().expect("no search panics"));
+        found.map(Nearest::finish).collect()
     }
 
     /// The direction of the mean of `members`, at length 1.
@@ -82,12 +91,12 @@ impl Space {
     }
 }
 
-/// The best candidates so far. Of equal ones, the first stays.
+/// The best candidates so far. Of equal ones the lowest points stay, in whatever order they come.
 #[derive(Clone)]
 struct Nearest {
     best: Vec<(usize, f32)>,
     count: usize,
-    /// What a candidate must exceed to get in.
+    /// What a candidate must reach to get in.
     floor: f32,
 }
 
@@ -101,7 +110,8 @@ impl Nearest {
     }
 
     fn insert(&mut self, point: usize, product: f32) {
-        let rank = self.best.partition_point(|&(_, other)| other >= product);
+        let is_better = |held: &(usize, f32)| (held.1, point) > (product, held.0);
+        let rank = self.best.partition_point(is_better);
         self.best.insert(rank, (point, product));
         self.best.truncate(self.count);
         if let Some(&(_, last)) = self.best.get(self.count.saturating_sub(1)) {
@@ -146,5 +156,13 @@ mod tests {
             assert!(nearest.is_sorted_by(|a, b| a.similarity >= b.similarity));
         }
         assert!(neighbours[0].iter().any(|n| n.point == count - 1));
+    }
+
+    #[test]
+    fn of_equally_near_points_the_lowest_are_neighbours() {
+        let space = Space::new(Array2::ones((2 * BLOCK + 1, 1)));
+        for nearest in &space.neighbours(2, |_| ())[2..] {
+            assert_eq!([nearest[0].point, nearest[1].point], [0, 1]);
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! A hash of a stage's inputs, by which `status` knows what is stale.
 
+use itertools::Itertools;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -18,4 +19,9 @@ impl Fingerprint {
             xxh3_128(&json.expect("stage inputs have a JSON form"))
         ))
     }
+}
+
+/// A digest as `sha256sum` prints it.
+pub fn hexadecimal(digest: &[u8]) -> String {
+    format!("{:02x}", digest.iter().format(""))
 }

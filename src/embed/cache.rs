@@ -4,8 +4,9 @@ use anyhow::{Context, Result, ensure};
 use ndarray::{Array2, ArrayView1};
 use sha2::{Digest, Sha256};
 
-use super::{Encoder, hexadecimal};
+use super::encoder::Encoder;
 use crate::cluster::dot;
+use crate::domain::fingerprint::hexadecimal;
 use crate::domain::table::counted;
 use crate::progress::Progress;
 use crate::study::corpus::Corpus;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Encoder, Sink};
+use super::encoder::{Encoder, Sink};
 use crate::domain::protocol::cluster::{Cluster, DEFAULT_MODEL};
 use crate::llm::endpoint::Endpoint;
 

@@ -1,6 +1,7 @@
 //! Turns issues into vectors: by a model in this process, by a server, or by counting words.
 
 mod cache;
+mod encoder;
 mod endpoint;
 mod lexical;
 mod model_files;
@@ -8,41 +9,24 @@ mod onnx;
 mod text;
 
 use anyhow::Result;
-use itertools::Itertools;
 use ndarray::Array2;
 
 use crate::domain::protocol::cluster::Embedding;
 use crate::study::Study;
 use cache::Cache;
+use encoder::Encoder;
 use model_files::ModelFiles;
 pub use text::issue_text;
 
-/// Takes the index of a text and its vector.
-type Sink<'a> = &'a mut dyn FnMut(usize, Vec<f32>) -> Result<()>;
-
-/// A model, wherever it runs.
-trait Encoder {
-    /// Hands `sink` the vector of each text, in any order.
-    fn embed(&self, texts: &[&str], sink: Sink) -> Result<()>;
-}
-
 /// One row per text. Those that the cache lacks are embedded, by a model that is downloaded if need be.
 pub fn vectors(study: &Study, texts: &[&str]) -> Result<Array2<f32>> {
-    let settings = &study.protocol.cluster;
-    if settings.embedding == Embedding::Lexical {
+    let Some(model) = identity(study) else {
         return Ok(lexical::vectors(texts));
-    }
-    let cache = Cache::new(study.corpus()?, identity(study), texts);
+    };
+    let cache = Cache::new(study.corpus()?, model, texts);
     let missing = cache.missing()?;
     if !missing.is_empty() {
-        let encoder: Box<dyn Encoder> = if settings.embedding == Embedding::Onnx {
-            let files = ModelFiles::of(study)?;
-            files.fetch()?;
-            Box::new(onnx::Model::load(&files, settings)?)
-        } else {
-            Box::new(endpoint::Server::new(settings)?)
-        };
-        cache.fill(&missing, &*encoder)?;
+        cache.fill(&missing, &*encoder(study)?)?;
     }
     cache.read()
 }
@@ -56,39 +40,53 @@ pub fn works_offline(study: &Study) -> bool {
     }
 }
 
-/// How many of `texts` have no vector in the cache.
+/// How many of `texts` the model has yet to embed.
 pub fn uncached(study: &Study, texts: &[&str]) -> Result<usize> {
-    let cache = Cache::new(study.corpus()?, identity(study), texts);
-    Ok(cache.missing()?.len())
+    let Some(model) = identity(study) else {
+        return Ok(0);
+    };
+    Ok(Cache::new(study.corpus()?, model, texts).missing()?.len())
 }
 
 /// How many vectors of the protocol's model the cache holds.
 pub fn cached(study: &Study) -> Result<usize> {
-    study.corpus()?.vector_count(&identity(study))
+    identity(study).map_or(Ok(0), |model| study.corpus()?.vector_count(&model))
+}
+
+/// Fails unless the protocol's model answers. Without it, cached vectors cannot be made again.
+pub fn check_model(study: &Study) -> Result<()> {
+    encoder(study)?.embed(&["A test"], &mut |_, _| Ok(()))
 }
 
 /// Empties the cache of the protocol's model.
 pub fn forget(study: &Study) -> Result<()> {
-    study.corpus()?.delete_vectors(&identity(study))
+    identity(study).map_or(Ok(()), |model| study.corpus()?.delete_vectors(&model))
 }
 
-/// The model's name in the cache. It follows from the protocol alone, so that a replication archive
-/// finds its vectors on a machine that lacks the model.
-fn identity(study: &Study) -> String {
+fn encoder(study: &Study) -> Result<Box<dyn Encoder>> {
+    let settings = &study.protocol.cluster;
+    if settings.embedding == Embedding::Endpoint {
+        return Ok(Box::new(endpoint::Server::new(settings)?));
+    }
+    let files = ModelFiles::of(study)?;
+    files.fetch()?;
+    Ok(Box::new(onnx::Model::load(&files, settings)?))
+}
+
+/// The model's name in the cache; `None` where no model embeds. It follows from the protocol alone,
+/// so that a replication archive finds its vectors on a machine that lacks the model.
+fn identity(study: &Study) -> Option<String> {
     let settings = &study.protocol.cluster;
     let model = &settings.model;
     match settings.embedding {
-        Embedding::Onnx => format!(
+        Embedding::Onnx => Some(format!(
             "{model} {} sha256={} max_tokens={} pooling={}",
             settings.weights,
             model_files::weights_checksum(settings).unwrap_or_else(|| "any".to_owned()),
             settings.max_tokens,
             settings.pooling.as_str(),
-        ),
-        Embedding::Endpoint | Embedding::Lexical => format!("{model} endpoint"),
+        )),
+        Embedding::Endpoint => Some(format!("{model} endpoint")),
+        Embedding::Lexical => None,
     }
-}
-
-fn hexadecimal(bytes: &[u8]) -> String {
-    format!("{:02x}", bytes.iter().format(""))
 }

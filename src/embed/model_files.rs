@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
 use ureq::Agent;
 
-use super::hexadecimal;
+use crate::domain::fingerprint::hexadecimal;
 use crate::domain::issue::is_repository_name;
 use crate::domain::protocol::cluster::{Cluster, DEFAULT_MODEL, DEFAULT_WEIGHTS};
 use crate::formats::input;

@@ -10,8 +10,8 @@ use rten_tensor::prelude::*;
 use rten_tensor::{NdTensor, Tensor};
 use tokenizers::{EncodeOptions, Override, Tokenizer, TruncationParams};
 
+use super::encoder::{Encoder, Sink};
 use super::model_files::ModelFiles;
-use super::{Encoder, Sink};
 use crate::domain::protocol::cluster::{Cluster, Pooling};
 
 pub struct Model {

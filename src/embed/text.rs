@@ -45,7 +45,7 @@ mod tests {
     #[test]
     fn only_the_title_and_the_sentences_stay() {
         let body = "### Version\n\nversion: 3153 (0c7b3595)\n\nLinux, Mac\n\n\
-            It is slow on my phone, @ada https://example.org/x\n```\nload time = 9 ms\n```\n内存不足了";
+            It is slow on my phone, @someone https://example.org/x\n```\nload time = 9 ms\n```\n内存不足了";
         assert_eq!(
             text("Slow\n start", body),
             "Slow start\nIt is slow on my phone, 内存不足了"

@@ -33,6 +33,8 @@ pub enum Completion {
 pub struct Answer {
     pub text: String,
     pub refused: bool,
+    /// Whether the cap on a reply's tokens ended it.
+    pub capped: bool,
     /// The probability of the yes or no given, against the other one.
     pub confidence: Option<f64>,
     pub usage: Usage,
@@ -124,22 +126,19 @@ impl<'a> Client<'a> {
             remove(&mut request, &LOGPROB_KEYS);
         }
         let says = |message: &str, word| message.to_lowercase().contains(word);
-        let response: Response =
-            match self
-                .endpoint
-                .post("chat/completions", &self.model.name, &request)
+        let posted = (self.endpoint).post("chat/completions", &self.model.name, &request);
+        let response: Response = match posted {
+            Err(RequestError::Rejected(m))
+                if says(&m, "logprobs") && request["logprobs"] == true =>
             {
-                Err(RequestError::Rejected(m))
-                    if says(&m, "logprobs") && request["logprobs"] == true =>
-                {
-                    self.refuses_logprobs.store(true, Ordering::Relaxed);
-                    return self.complete(request);
-                }
-                Err(RequestError::Rejected(m)) if says(&m, "context") || says(&m, "too long") => {
-                    return Ok(Completion::TooLong);
-                }
-                other => other?,
-            };
+                self.refuses_logprobs.store(true, Ordering::Relaxed);
+                return self.complete(request);
+            }
+            Err(RequestError::Rejected(m)) if says(&m, "context") || says(&m, "too long") => {
+                return Ok(Completion::TooLong);
+            }
+            other => other?,
+        };
         if response.system_fingerprint.as_deref() == Some("fp_ollama") {
             self.check_ollama_context()?;
         }
@@ -153,8 +152,10 @@ impl<'a> Client<'a> {
         let (choice,) = response.choices;
         let refusal = choice.message.refusal.filter(|text| !text.is_empty());
         let tokens = choice.logprobs.and_then(|logprobs| logprobs.content);
+        let finish = choice.finish_reason.as_deref();
         Ok(Completion::Read(Answer {
-            refused: refusal.is_some() || choice.finish_reason.as_deref() == Some("content_filter"),
+            refused: refusal.is_some() || finish == Some("content_filter"),
+            capped: finish == Some("length"),
             text: refusal.or(choice.message.content).unwrap_or_default(),
             confidence: tokens.as_deref().and_then(confidence),
             usage,

@@ -64,16 +64,13 @@ pub enum Reason {
 
 impl Prescreen {
     pub fn new(round: &Round, models: &[ModelReadings], agreement: Option<Panel>) -> Self {
-        let summary = |model: &ModelReadings| {
-            let verdicts = || model.items.values().filter_map(|reading| reading.included);
-            ModelSummary {
-                model: model.model.clone(),
-                developer: model.developer.clone(),
-                finished: model.finished(),
-                labelled: verdicts().count(),
-                included: verdicts().filter(|&included| included).count(),
-                unusable_replies: model.unusable(),
-            }
+        let summary = |model: &ModelReadings| ModelSummary {
+            model: model.model.clone(),
+            developer: model.developer.clone(),
+            finished: model.finished(),
+            labelled: model.verdicts().count(),
+            included: model.verdicts().filter(|&included| included).count(),
+            unusable_replies: model.unusable(),
         };
         let summaries = models.iter().map(summary).collect_vec();
         let makers = models

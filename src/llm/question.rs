@@ -21,15 +21,16 @@ pub struct Question {
 pub fn questions(round: &Round) -> Vec<Question> {
     let schema = &round.schema;
     let mut groups: Vec<Vec<Field>> = schema.criteria().map(|c| vec![c.clone()]).collect();
-    let is_category: fn(FieldKind) -> bool =
-        |kind| matches!(kind, FieldKind::Flag | FieldKind::Choice);
-    let lists = (round.kind == ItemKind::Criteria).then_some(FieldKind::is_set as fn(_) -> _);
-    for belongs in [is_category].into_iter().chain(lists) {
+    let mut add = |belongs: fn(FieldKind) -> bool| {
         for when_included in [false, true] {
             let fields = schema.fields().iter();
             let wanted = fields.filter(|f| belongs(f.kind) && f.when_included == when_included);
             groups.push(wanted.cloned().collect());
         }
+    };
+    add(|kind| matches!(kind, FieldKind::Flag | FieldKind::Choice));
+    if round.kind == ItemKind::Criteria {
+        add(FieldKind::is_set);
     }
     let groups = groups.into_iter().filter(|fields| !fields.is_empty());
     groups.map(|fields| Question { fields }).collect()

@@ -13,6 +13,8 @@ use super::endpoint::RequestError;
 use super::prompt::{self, Fitted, Frame};
 use super::question::{Question, questions};
 use super::reply::{Content, Reading, Reply};
+use super::tokens;
+use crate::domain::fingerprint::hexadecimal;
 use crate::domain::protocol::llm::{Llm, Model};
 use crate::domain::round::{ItemText, Round};
 
@@ -21,7 +23,7 @@ const LEAST_ITEM_TOKENS: usize = 200;
 
 pub struct Reader<'a> {
     llm: &'a Llm,
-    model: &'a Model,
+    pub model: &'a Model,
     round: &'a Round,
     questions: Vec<Question>,
     pub frame: Frame,
@@ -82,20 +84,16 @@ impl<'a> Reader<'a> {
         prompt::fit(item, self.item_tokens, self.llm.fold)
     }
 
-    /// Puts each question that applies to `item`, and hands `store` each reply as it arrives.
-    pub fn read(
-        &self,
-        item: &ItemText,
-        mut store: impl FnMut(Obtained),
-    ) -> Result<(), RequestError> {
+    /// Puts each question that applies to `item`, and hands `store` each reply as it arrives. A
+    /// fault of the server's is a [`RequestError`].
+    pub fn read(&self, item: &ItemText, store: impl Fn(Obtained) -> Result<()>) -> Result<()> {
         let text = self.fit(item).text;
         let mut reading = Reading::new();
         for question in &self.questions {
             if !reading.needs(question) {
                 continue;
             }
-            let digest = Sha256::digest(self.request(&text, question).to_string());
-            let hash: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+            let hash = hexadecimal(&Sha256::digest(self.request(&text, question).to_string()));
             let earlier = self.earlier.get(&(item.id.clone(), question.name()));
             let earlier = earlier.map_or(&[][..], Vec::as_slice);
             let cached = earlier.iter().rfind(|reply| reply.request == hash);
@@ -109,7 +107,7 @@ impl<'a> Reader<'a> {
             reading.add(self.round, question, Some(&reply));
             if earlier.last() != Some(&reply) {
                 let is_new = cached.is_none();
-                store(Obtained { reply, is_new });
+                store(Obtained { reply, is_new })?;
             }
         }
         Ok(())
@@ -136,7 +134,7 @@ impl<'a> Reader<'a> {
         let connect = || Client::new(self.llm, self.model).map_err(|error| format!("{error:#}"));
         let client = self.client.get_or_init(connect).as_ref();
         let client = client.map_err(|message| RequestError::Unavailable(message.clone()))?;
-        let (mut text, mut budget) = (text.to_owned(), super::tokens::at_most(text));
+        let (mut text, mut budget) = (text.to_owned(), tokens::at_most(text));
         loop {
             if let Completion::Read(answer) = client.complete(self.request(&text, question))? {
                 return Ok(answer);
@@ -160,11 +158,12 @@ impl<'a> Reader<'a> {
         request: String,
         answer: Answer,
     ) -> Reply {
-        let at_cap = answer.usage.completion_tokens >= Some(self.llm.reply_tokens.get());
         let content = match question.read(&answer.text) {
             _ if answer.refused => Content::Unusable("the model refused".to_owned()),
             Ok(values) => Content::Values(values),
-            Err(why) if at_cap => Content::Unusable(format!("{why}, at the cap of `reply_tokens`")),
+            Err(why) if answer.capped => {
+                Content::Unusable(format!("{why}, at the cap of `reply_tokens`"))
+            }
             Err(why) => Content::Unusable(why),
         };
         Reply {

@@ -100,6 +100,11 @@ impl ModelReadings {
             .count()
     }
 
+    /// Whether it included each item on which it gave a usable verdict.
+    pub fn verdicts(&self) -> impl Iterator<Item = bool> {
+        self.items.values().filter_map(|reading| reading.included)
+    }
+
     pub fn unusable(&self) -> usize {
         self.items.values().map(|reading| reading.unusable).sum()
     }

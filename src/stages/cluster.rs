@@ -1,6 +1,7 @@
 //! Stage 06: maps the issues. The map is stored; labels and class names are laid over it when it is
 //! read, so neither makes it stale.
 
+mod points;
 mod stored;
 mod taxonomy;
 mod verdicts;
@@ -13,7 +14,6 @@ use crate::cluster::profile::Labelled;
 use crate::domain::clusters::{Atlas, IssueMap, MIN_TEXTS, Point, Profile, Scope, Theme};
 use crate::domain::filtered::BUILT_IN_FIELDS;
 use crate::domain::fingerprint::Fingerprint;
-use crate::domain::issue::IssueKey;
 use crate::domain::protocol::cluster::Embedding;
 use crate::domain::standing::Standing;
 use crate::domain::table::{Table, counted};
@@ -98,7 +98,8 @@ pub fn map(study: &Study, scope: Scope, embed_again: bool) -> Result<Atlas> {
         Some(map) if !embed_again => map,
         _ => {
             let collection = collect(study, scope)?;
-            if embed_again {
+            if embed_again && embed::cached(study)? > 0 {
+                embed::check_model(study)?;
                 study.corpus()?.transaction(|| {
                     embed::forget(study)?;
                     Stored::expire_all(study)
@@ -258,20 +259,4 @@ fn interpret(study: &Study, map: IssueMap) -> Result<Atlas> {
         classes,
         outliers,
     })
-}
-
-/// The index of the point of the issue `OWNER/NAME#N`, under any name that its repository has had.
-fn point_of(study: &Study, points: &[Point], issue: &str) -> Result<Option<usize>> {
-    let corpus = study.corpus()?;
-    let Ok(key) = issue.parse() else {
-        return Ok(None);
-    };
-    let Some(id) = corpus.locate(&key)? else {
-        return Ok(None);
-    };
-    // The corpus lists its issues by repository, whatever the letter case, and number.
-    let place = |key: &IssueKey| (key.repo.to_ascii_lowercase(), key.number);
-    let wanted = place(&study.filtered_issue(id)?.head.key);
-    let found = points.binary_search_by_key(&wanted, |point| place(&point.key));
-    Ok(found.ok())
 }

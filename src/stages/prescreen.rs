@@ -26,29 +26,37 @@ pub fn standing(study: &Study) -> Result<Standing> {
         ));
     };
     let (name, items) = (&round.name, round.items.len());
-    let command = format!("stargazer prescreen {name}");
-    let models = study.model_readings(round)?;
-    let finished = models
+    let read = study.model_readings(round)?;
+    let lack = |model: &str| {
+        let is_named = |held: &&ModelReadings| rater_name(&held.model) == rater_name(model);
+        match read.iter().find(is_named) {
+            None => Some(format!("{model} has read 0 of {items}")),
+            Some(held) if held.finished() < items => {
+                Some(format!("{model} has read {} of {items}", held.finished()))
+            }
+            Some(held) => (held.verdicts().next().is_none())
+                .then(|| format!("{model} gave no usable verdict")),
+        }
+    };
+    let finished = read
         .iter()
-        .filter(|model| model.finished() == items)
+        .filter(|held| lack(&held.model).is_none())
         .count();
-    let unfinished = models.iter().find(|model| model.finished() < items);
-    Ok(match unfinished {
-        _ if models.is_empty() => Standing::pending(format!("{name}: not run"), command),
-        Some(model) if finished < 2 => Standing::pending(
-            format!(
-                "{name}: {} has read {} of {items}",
-                model.model,
-                model.finished()
-            ),
-            command,
-        ),
-        _ => Standing::done(format!(
+    let models = &study.protocol.llm.models;
+    // Two opinions make a pre-screen, however many models the protocol lists.
+    if finished >= models.len().clamp(1, 2) {
+        return Ok(Standing::done(format!(
             "{name}: {} ordered by {}, not reportable",
             counted(items, round.kind.noun()),
             counted(finished, "model")
-        )),
-    })
+        )));
+    }
+    let lacking = models.iter().find_map(|model| lack(&model.name));
+    let detail = lacking.filter(|_| !read.is_empty());
+    Ok(Standing::pending(
+        format!("{name}: {}", detail.as_deref().unwrap_or("not run")),
+        format!("stargazer prescreen {name}"),
+    ))
 }
 
 /// Lets each model read the round, and orders its queue. Returns whether all of them finished. One

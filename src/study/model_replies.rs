@@ -13,18 +13,27 @@ use crate::llm::reply::{ModelReadings, Reply};
 
 const MODELS_FOLDER: &str = "models";
 
-impl Study {
+/// One model's file in one round. Unlike a [`Study`], several threads can share it.
+pub struct ReplyLog(PathBuf);
+
+impl ReplyLog {
     /// Oldest first.
-    pub fn model_replies(&self, round: &Round, model: &str) -> Result<Vec<Reply>> {
-        files::read_lines(&self.replies_path(round, model)?)
+    pub fn read(&self) -> Result<Vec<Reply>> {
+        files::read_lines(&self.0)
     }
 
-    /// Returns once the replies, which are all of one model, are on disk.
-    pub fn append_replies(&self, round: &Round, replies: &[Reply]) -> Result<()> {
-        match replies.first() {
-            Some(first) => files::append_lines(&self.replies_path(round, &first.model)?, replies),
-            None => Ok(()),
-        }
+    /// Returns once the replies are on disk.
+    pub fn append(&self, replies: &[Reply]) -> Result<()> {
+        files::append_lines(&self.0, replies)
+    }
+}
+
+impl Study {
+    pub fn reply_log(&self, round: &Round, model: &str) -> Result<ReplyLog> {
+        let name = rater_name(model);
+        files::check_name("model", &name)?;
+        let folder = self.round_folder(&round.name).join(MODELS_FOLDER);
+        Ok(ReplyLog(folder.join(format!("{name}.jsonl"))))
     }
 
     /// What each model that has replied made of the round, by the model's name.
@@ -55,14 +64,5 @@ impl Study {
         let mut paths = files::entries(&self.round_folder(round).join(MODELS_FOLDER))?;
         paths.retain(|path| path.extension() == Some("jsonl".as_ref()));
         Ok(paths)
-    }
-
-    fn replies_path(&self, round: &Round, model: &str) -> Result<PathBuf> {
-        let name = rater_name(model);
-        files::check_name("model", &name)?;
-        Ok(self
-            .round_folder(&round.name)
-            .join(MODELS_FOLDER)
-            .join(format!("{name}.jsonl")))
     }
 }

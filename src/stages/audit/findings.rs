@@ -1,8 +1,9 @@
 //! Turns one reader's answers into design-weighted figures.
 
+use super::design::{GRID_HIT, RETAINED, flag};
 use super::facts;
 use super::readers::{Answers, Reader};
-use super::{GRID_HIT, RETAINED, flag, inverse_keeps};
+use super::sets::inverse_keeps;
 use crate::domain::audit::{
     Accuracy, Agreement, CriterionCheck, Difference, Dispute, FactCheck, Findings, RuleCheck,
     StratumCount,

@@ -53,7 +53,7 @@ impl Stored {
     }
 
     fn inputs(self, study: &Study) -> Result<Fingerprint> {
-        // Where the model lives does not change the map, nor does the way that it is read.
+        // Where the model lives does not change the map, nor does the precision that flags a cluster.
         let settings = Cluster {
             folder: None,
             endpoint: None,

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use serde::Deserialize;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, value};
 
-use super::point_of;
+use super::points::point_of;
 use crate::domain::clusters::{IssueMap, Profile, Scope};
 use crate::progress;
 use crate::study::{Study, files};

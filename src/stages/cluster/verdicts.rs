@@ -3,7 +3,7 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::point_of;
+use super::points::point_of;
 use crate::domain::clusters::{Point, Verdict, Verdicts};
 use crate::domain::rater::RaterKind;
 use crate::domain::round::ItemKind;

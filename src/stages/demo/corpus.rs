@@ -6,11 +6,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::domain::issue::{Comment, Issue, IssueKey, IssueState};
 
+/// Where the fictional addresses lead, so that none is a real project's.
+pub const ORIGIN: &str = "https://example.org";
+
 /// An invented issue, with what it was written to be.
 pub struct FictionalIssue {
     pub issue: Issue,
-    /// Whether it is a cost report from a cohort in scope.
-    pub include: bool,
     /// Present for every cost report, as is the entry point.
     pub resource_category: Option<String>,
     pub entry_point: Option<String>,
@@ -84,6 +85,22 @@ pub fn issues() -> Vec<FictionalIssue> {
         .collect()
 }
 
+/// A number below `sides` that depends only on `parts`.
+pub fn roll(parts: &[&str], sides: usize) -> usize {
+    (xxh3_64(parts.join(" ").as_bytes()) % sides as u64) as usize
+}
+
+impl FictionalIssue {
+    pub fn has_cohort_in_scope(&self) -> bool {
+        !matches!(self.cohort.as_str(), "discrete-gpu" | "server")
+    }
+
+    /// Whether it is a cost report from a cohort in scope.
+    pub fn is_included(&self) -> bool {
+        self.resource_category.is_some() && self.has_cohort_in_scope()
+    }
+}
+
 impl Script {
     fn tell(&self, scenario: &Scenario, number: u32) -> FictionalIssue {
         let fits = |device: &&Device| {
@@ -105,6 +122,9 @@ impl Script {
         let other = *pick(&others, number, "other");
         let noise = |what| 0.75 + draw(number, what, 50) as f64 / 100.0;
         let gigabytes = |format: &Quantization| model.billions * format.bits / 8.0;
+        let speed = |format, what| device.bandwidth / gigabytes(format) * noise(what) / 2.0;
+        let memory = 1.5 + gigabytes(quantization) * noise("memory");
+        let wait = 8.0 + 4.0 * gigabytes(quantization) * noise("wait");
         let slots = [
             ("{device}", device.name.clone()),
             ("{system}", device.system.clone()),
@@ -112,28 +132,10 @@ impl Script {
             ("{model}", model.name.clone()),
             ("{quant}", quantization.name.clone()),
             ("{other_quant}", other.name.clone()),
-            (
-                "{speed}",
-                format!(
-                    "{:.1}",
-                    device.bandwidth / gigabytes(quantization) * noise("speed") / 2.0
-                ),
-            ),
-            (
-                "{other_speed}",
-                format!(
-                    "{:.1}",
-                    device.bandwidth / gigabytes(other) * noise("other") / 2.0
-                ),
-            ),
-            (
-                "{memory}",
-                format!("{:.1}", 1.5 + gigabytes(quantization) * noise("memory")),
-            ),
-            (
-                "{wait}",
-                format!("{:.0}", 8.0 + 4.0 * gigabytes(quantization) * noise("wait")),
-            ),
+            ("{speed}", format!("{:.1}", speed(quantization, "speed"))),
+            ("{other_speed}", format!("{:.1}", speed(other, "other"))),
+            ("{memory}", format!("{memory:.1}")),
+            ("{wait}", format!("{wait:.0}")),
             ("{heat}", (46 + draw(number, "heat", 30)).to_string()),
             ("{drain}", (15 + draw(number, "drain", 30)).to_string()),
         ];
@@ -157,7 +159,6 @@ impl Script {
         let cohort = named.map_or("unknown", |device| &device.cohort);
         FictionalIssue {
             issue,
-            include: scenario.category.is_some() && !matches!(cohort, "discrete-gpu" | "server"),
             resource_category: scenario.category.clone(),
             entry_point: scenario.entry_point.clone(),
             reason: scenario.reason.clone(),
@@ -185,7 +186,7 @@ impl Script {
             }));
         let is_closed = draw(number, "state", 4) > 0;
         let head = &mut issue.head;
-        head.origin = "https://example.org".to_owned();
+        head.origin = ORIGIN.to_owned();
         head.state = Some(if is_closed {
             IssueState::Closed
         } else {
@@ -200,7 +201,6 @@ fn pick<'a, T>(choices: &'a [T], number: u32, what: &str) -> &'a T {
     &choices[draw(number, what, choices.len())]
 }
 
-/// A number below `bound` that depends only on the issue and on what is drawn.
-fn draw(number: u32, what: &str, bound: usize) -> usize {
-    (xxh3_64(format!("{number} {what}").as_bytes()) % bound as u64) as usize
+fn draw(number: u32, what: &str, sides: usize) -> usize {
+    roll(&[&number.to_string(), what], sides)
 }

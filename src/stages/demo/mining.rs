@@ -6,11 +6,11 @@ use jiff::civil::{Date, date};
 use jiff::tz::Offset;
 use jiff::{Timestamp, ToSpan};
 
-use super::corpus;
+use super::corpus::{FictionalIssue, ORIGIN};
 use crate::domain::collection::{
     Api, Checkpoint, Event, Identity, Pass, Rename, Route, Step, Tally,
 };
-use crate::domain::issue::{GITHUB_ORIGIN, Issue};
+use crate::domain::issue::Issue;
 use crate::domain::repository::{
     Choice, Discovery, DiscoverySearch, Inspection, Repository, Screened, Screening,
 };
@@ -80,10 +80,8 @@ const FILES: [(&str, &str); 4] = [
     ("eval/requirements.txt", "mlflow-skinny\ndvc[s3]\n"),
 ];
 
-pub fn add(study: &Study) -> Result<()> {
-    let issues = corpus::issues()
-        .into_iter()
-        .map(|fictional| fictional.issue);
+pub fn add(study: &Study, issues: &[FictionalIssue]) -> Result<()> {
+    let issues = issues.iter().map(|told| told.issue.clone());
     let by_repo = issues.into_group_map_by(|issue| issue.head.key.repo.clone());
     let engines = by_repo
         .into_iter()
@@ -236,7 +234,7 @@ fn record_run(
         }
         let identity = Identity {
             name: repo.clone(),
-            origin: issues[0].head.origin.clone(),
+            origin: ORIGIN.to_owned(),
             github_id: index as i64,
             node_id: format!("fictional-{index}"),
         };
@@ -282,7 +280,7 @@ fn facts(name: &str, description: &str, index: usize) -> Repository {
     Repository {
         name: name.to_owned(),
         github_id: index as i64,
-        url: format!("{GITHUB_ORIGIN}/{name}"),
+        url: format!("{ORIGIN}/{name}"),
         description: Some(description.to_owned()),
         language: Some("C++".to_owned()),
         topics: vec!["llm".to_owned()],

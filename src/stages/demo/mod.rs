@@ -1,9 +1,9 @@
 //! The whole study on a fictional corpus, with no network, token or model.
 
-pub mod corpus;
-pub mod mining;
-pub mod models;
-pub mod rounds;
+mod corpus;
+mod mining;
+mod models;
+mod rounds;
 
 use std::path::Path;
 
@@ -43,14 +43,13 @@ fn create(root: &Path) -> Result<Study> {
 
         let study = Study::open(folder)?;
         let store = study.corpus()?;
-        let mut issues = corpus::issues()
-            .into_iter()
-            .map(|fictional| Redacted::new(fictional.issue));
-        store.transaction(|| issues.try_for_each(|issue| store.merge_issue(issue).map(drop)))?;
-        mining::add(&study)?;
+        let issues = corpus::issues();
+        let mut redacted = issues.iter().map(|told| Redacted::new(told.issue.clone()));
+        store.transaction(|| redacted.try_for_each(|issue| store.merge_issue(issue).map(drop)))?;
+        mining::add(&study, &issues)?;
         filter::run(&study)?;
-        rounds::add(&study)?;
-        models::add(&study)
+        rounds::add(&study, &issues)?;
+        models::add(&study, &issues)
     })?;
     Study::open(root)
 }

@@ -6,9 +6,8 @@ use std::collections::HashMap;
 use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::{Map, Value, json};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::corpus;
+use super::corpus::{FictionalIssue, roll};
 use crate::domain::protocol::labels::{Field, FieldKind};
 use crate::domain::round::{ItemKind, Round};
 use crate::llm::question::{Question, questions};
@@ -23,7 +22,7 @@ struct StandIn {
     name: &'static str,
     developer: &'static str,
     /// How many answers in a hundred are wrong.
-    errors: u64,
+    errors: usize,
 }
 
 const STAND_INS: [StandIn; 2] = [
@@ -42,8 +41,8 @@ const STAND_INS: [StandIn; 2] = [
 /// The right answers, by item and field.
 type Intended = HashMap<String, Value>;
 
-pub fn add(study: &Study) -> Result<()> {
-    let intended = intended(study)?;
+pub fn add(study: &Study, issues: &[FictionalIssue]) -> Result<()> {
+    let intended = intended(study, issues)?;
     for round in study.rounds()? {
         if matches!(round.kind, ItemKind::Issue | ItemKind::Repository) {
             for stand_in in &STAND_INS {
@@ -76,7 +75,7 @@ impl StandIn {
                 }
             }
         }
-        study.append_replies(round, &replies)?;
+        study.reply_log(round, self.name)?.append(&replies)?;
         asking::save_labels(study, round, self.name)
     }
 
@@ -87,9 +86,7 @@ impl StandIn {
         question: &Question,
         at: Timestamp,
     ) -> Reply {
-        let roll = |field: &Field| {
-            xxh3_64(format!("{} {item} {}", self.name, field.name).as_bytes()) % 100
-        };
+        let roll = |field: &Field| roll(&[self.name, item, &field.name], 100);
         let answer = |field: &Field| {
             (
                 field.name.clone(),
@@ -119,18 +116,18 @@ impl StandIn {
 
 /// The verdicts and categories that each issue was written to have, and the facts that the filter
 /// reads in it.
-fn intended(study: &Study) -> Result<Intended> {
+fn intended(study: &Study, issues: &[FictionalIssue]) -> Result<Intended> {
     let mut intended = Intended::new();
-    for told in corpus::issues() {
+    for told in issues {
         let key = &told.issue.head.key;
         intended.insert(
             key.repo.clone(),
             json!({"M1": true, "M2": true, "M3": true}),
         );
         let answers = json!({
-            "include": told.include,
+            "include": told.is_included(),
             "cost": told.reason.is_none(),
-            "device": !["discrete-gpu", "server"].contains(&told.cohort.as_str()),
+            "device": told.has_cohort_in_scope(),
             "resource_category": told.resource_category,
             "entry_point": told.entry_point,
             "cohort": told.cohort,

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, anyhow};
 use serde_json::{Value, json};
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::corpus::{self, FictionalIssue};
+use super::corpus::{FictionalIssue, roll};
 use crate::domain::rater::{Rater, RaterKind};
 use crate::domain::round::label::Values;
 use crate::domain::round::{ItemKind, Round, Source};
@@ -15,8 +14,8 @@ use crate::stages::pretest::{self, Variant};
 use crate::stages::sample::{self, DEFAULT_SEED, Request, Size};
 use crate::study::Study;
 
-pub const ISSUE_ROUND: &str = "pilot";
-pub const REPOSITORY_ROUND: &str = "repositories";
+const ISSUE_ROUND: &str = "pilot";
+const REPOSITORY_ROUND: &str = "repositories";
 
 const STAND_INS: [&str; 2] = ["stand-in-a", "stand-in-b"];
 const ISSUE_COUNT: usize = 120;
@@ -28,13 +27,12 @@ const STAGES: [&str; 4] = [
     "production-operation",
 ];
 
-pub fn add(study: &Study) -> Result<()> {
-    let issues = corpus::issues();
+pub fn add(study: &Study, issues: &[FictionalIssue]) -> Result<()> {
     let by_id = issues
         .iter()
         .map(|told| (told.issue.head.key.to_string(), told));
     let by_id: HashMap<String, &FictionalIssue> = by_id.collect();
-    add_repositories(study, &issues)?;
+    add_repositories(study, issues)?;
     for query in PRETESTED {
         let variant = Variant {
             query: Query::parse(query)?,
@@ -42,7 +40,7 @@ pub fn add(study: &Study) -> Result<()> {
             on_github: false,
         };
         let round = study.round(&pretest::run(study, &variant, None, DEFAULT_SEED)?.round)?;
-        let is_related = |id: &str| by_id.get(id).is_some_and(|told| told.reason.is_none());
+        let is_related = |id: &str| by_id[id].reason.is_none();
         label(
             study,
             &round,
@@ -68,11 +66,7 @@ fn add_issues(study: &Study, issues: &HashMap<String, &FictionalIssue>) -> Resul
         ..Request::new(study, ISSUE_ROUND, ItemKind::Issue)
     };
     let round = sample::draw(study, &request)?;
-    let intended = |id: &str| {
-        issues
-            .get(id)
-            .map_or(json!({"include": false}), |told| answers(id, told))
-    };
+    let intended = |id: &str| answers(id, issues[id]);
     for name in STAND_INS {
         label(study, &round, name, |id| {
             let mut answers = intended(id);
@@ -99,17 +93,16 @@ fn add_issues(study: &Study, issues: &HashMap<String, &FictionalIssue>) -> Resul
 
 /// What the issue was written to be, as the form asks it.
 fn answers(id: &str, told: &FictionalIssue) -> Value {
-    let in_scope = |cohort: &&String| !matches!(cohort.as_str(), "discrete-gpu" | "server");
     let is_named = |name: &&String| {
         let mut texts = told.issue.texts();
         texts.any(|(_, text)| text.to_lowercase().contains(&name.to_lowercase()))
     };
     let if_named = |name: Option<&String>| Vec::from_iter(name.filter(is_named).cloned());
     json!({
-        "include": told.include,
+        "include": told.is_included(),
         "resource_category": told.resource_category.as_deref().unwrap_or("Other"),
         "entry_point": told.entry_point.as_deref().unwrap_or("Toolchain"),
-        "cohort": Some(&told.cohort).filter(in_scope).map_or("pc", String::as_str),
+        "cohort": if told.has_cohort_in_scope() { &told.cohort } else { "pc" },
         "stage": STAGES[roll(&[id], STAGES.len())],
         "models": if_named(Some(&told.model)),
         "hardware": if_named(told.hardware.as_ref()),
@@ -121,9 +114,6 @@ fn answers(id: &str, told: &FictionalIssue) -> Value {
 /// stand-ins differ on a few, of which one stays pending.
 fn add_repositories(study: &Study, issues: &[FictionalIssue]) -> Result<()> {
     let candidates = study.candidates()?;
-    if candidates.is_empty() {
-        return Ok(());
-    }
     let request = Request::new(study, REPOSITORY_ROUND, ItemKind::Repository);
     let round = sample::draw(study, &request)?;
     let is_mined = |id: &str| issues.iter().any(|told| told.issue.head.key.repo == id);
@@ -196,9 +186,4 @@ fn stand_in(name: &str) -> Rater {
         fictional: true,
         ..Rater::new(name, RaterKind::Human)
     }
-}
-
-/// A number below `sides` that depends only on `parts`.
-fn roll(parts: &[&str], sides: usize) -> usize {
-    (xxh3_64(parts.join(" ").as_bytes()) % sides as u64) as usize
 }

@@ -1,10 +1,10 @@
 //! Runs a model over a round, for the pre-screen and the audit. Each reply is on disk as soon as it
 //! arrives, and the study is not locked meanwhile.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::Mutex;
+use std::thread;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, bail};
 use itertools::Itertools;
 use serde::Serialize;
 
@@ -17,10 +17,11 @@ use crate::domain::table::counted;
 use crate::llm::endpoint::RequestError;
 use crate::llm::prompt::Fitted;
 use crate::llm::reader::{Obtained, Reader};
-use crate::llm::reply::ModelReadings;
+use crate::llm::reply::{Content, ModelReadings};
 use crate::llm::tokens;
 use crate::progress::{self, Progress};
 use crate::study::Study;
+use crate::study::model_replies::ReplyLog;
 
 /// After this many items in a row fail, the fault is not the items'.
 const MOST_FAILURES: usize = 3;
@@ -44,18 +45,15 @@ pub struct ItemPreview {
     pub fitted: Fitted,
 }
 
-enum Event<'a> {
-    Reply(Box<Obtained>),
-    Stored,
-    Done,
-    Failed(&'a ItemText, RequestError),
-}
-
+/// How far one model has come.
 #[derive(Default)]
 struct Tally {
-    calls: usize,
-    prompt_tokens: usize,
+    /// Items handed to a worker.
+    begun: usize,
     finished: usize,
+    failures_in_a_row: usize,
+    new_replies: usize,
+    prompt_tokens: usize,
     /// Why the model was given up on.
     stopped: Option<String>,
 }
@@ -82,50 +80,53 @@ pub fn preview(study: &Study, round: &Round, model: &Model) -> Result<Preview> {
 /// Asks one model after the other, so that a server holds only one at a time. Returns whether every
 /// model read every item, and fails if none read any.
 pub fn ask_all(study: &Study, round: &Round, models: &[&Model]) -> Result<bool> {
+    let llm = &study.protocol.llm;
     let (texts, codebook) = (study.round_texts(round)?, study.round_codebook(round)?);
-    let mut tallies = Vec::new();
+    // A fault in the last model's settings should not wait for the hours that the first one takes.
+    let mut readers = Vec::new();
     for model in models {
         let rater = rater(&model.name);
         if let Some(namesake) = study.rater_labels(round, &rater.name)? {
             namesake.rater.check_same(&rater)?;
         }
-        let replies = study.model_replies(round, &model.name)?;
-        let reader = Reader::new(&study.protocol.llm, model, round, &codebook, replies)?;
-        let tally = ask(study, round, &model.name, &reader, &texts)?;
-        save_labels(study, round, &model.name)?;
+        let log = study.reply_log(round, &model.name)?;
+        readers.push((Reader::new(llm, model, round, &codebook, log.read()?)?, log));
+    }
+    let mut tallies = Vec::new();
+    for (reader, log) in readers {
+        let model = &reader.model.name;
+        let tally = ask(&reader, &texts, &log, llm.concurrency.get());
+        save_labels(study, round, model)?;
         if tally.finished > 0 {
             progress::note(format!(
-                "{}: {} of {} read, with {} and {}",
-                model.name,
+                "{model}: {} of {} read, with {} and {}",
                 tally.finished,
                 counted(texts.len(), round.kind.noun()),
-                counted(tally.calls, "new reply"),
+                counted(tally.new_replies, "new reply"),
                 counted(tally.prompt_tokens, "prompt token")
             ));
         }
         tallies.push(tally);
     }
-    let mut causes = tallies
-        .iter()
-        .filter_map(|tally| tally.stopped.as_ref())
-        .unique();
-    if tallies
-        .iter()
-        .all(|tally| tally.finished == 0 && tally.stopped.is_some())
-    {
-        return Err(anyhow!(causes.join("\n")));
+    if tallies.iter().all(|tally| tally.finished == texts.len()) {
+        return Ok(true);
     }
-    causes.for_each(progress::error);
-    let is_complete = tallies.iter().all(|tally| tally.finished == texts.len());
-    if !is_complete {
-        progress::note("Every reply so far is kept; run the command again to ask for the rest");
+    let stopped = tallies.iter().filter_map(|tally| tally.stopped.as_deref());
+    let causes = stopped.unique().collect_vec();
+    if tallies.iter().all(|tally| tally.finished == 0) {
+        match causes[..] {
+            [] => bail!("no item was read; see the warnings above"),
+            _ => bail!(causes.join("\n")),
+        }
     }
-    Ok(is_complete)
+    causes.into_iter().for_each(progress::error);
+    progress::note("Every reply so far is kept; run the command again to ask for the rest");
+    Ok(false)
 }
 
 /// Copies the model's usable verdicts and categories to its labels, where `agree` finds them.
 pub fn save_labels(study: &Study, round: &Round, model: &str) -> Result<()> {
-    let Some(readings) = ModelReadings::new(round, &study.model_replies(round, model)?) else {
+    let Some(readings) = ModelReadings::new(round, &study.reply_log(round, model)?.read()?) else {
         return Ok(());
     };
     let rater = rater(model);
@@ -156,71 +157,73 @@ fn rater(model: &str) -> Rater {
     Rater::new(rater_name(model), RaterKind::Model)
 }
 
-fn ask(
-    study: &Study,
-    round: &Round,
-    model: &str,
-    reader: &Reader,
-    texts: &[ItemText],
-) -> Result<Tally> {
+fn ask(reader: &Reader, texts: &[ItemText], log: &ReplyLog, concurrency: usize) -> Tally {
+    let model = &reader.model.name;
     let progress = Progress::new(model, texts.len() as u64);
-    let next = AtomicUsize::new(0);
-    let stop = || next.store(texts.len(), Ordering::Relaxed);
-    std::thread::scope(|scope| {
-        // With no buffer, a worker cannot run ahead of what is stored.
-        let (sender, events) = mpsc::sync_channel(0);
-        for _ in 0..study.protocol.llm.concurrency.get().min(texts.len()) {
-            let (sender, next) = (sender.clone(), &next);
-            scope.spawn(move || {
-                while let Some(text) = texts.get(next.fetch_add(1, Ordering::Relaxed)) {
-                    let store = |reply| {
-                        // The second event is taken only once the reply is on disk.
-                        let events = [Event::Reply(Box::new(reply)), Event::Stored];
-                        events
-                            .into_iter()
-                            .for_each(|event| drop(sender.send(event)));
-                    };
+    let shared = Mutex::new(Tally::default());
+    let tally = || shared.lock().expect("no worker panics");
+    let next = || tally().begin(texts);
+    let store = |obtained: Obtained| {
+        tally().count_reply(&obtained);
+        log.append(&[obtained.reply])
+    };
+    thread::scope(|scope| {
+        for _ in 0..concurrency.min(texts.len()) {
+            scope.spawn(|| {
+                while let Some(text) = next() {
                     let outcome = reader.read(text, store);
-                    if matches!(outcome, Err(RequestError::Unavailable(_))) {
-                        stop();
-                    }
-                    let event = outcome.map_or_else(|e| Event::Failed(text, e), |()| Event::Done);
-                    if sender.send(event).is_err() {
-                        break;
-                    }
+                    tally().count_item(model, &text.id, outcome);
+                    progress.advance(1);
                 }
             });
         }
-        drop(sender);
-        let (mut tally, mut failures) = (Tally::default(), 0);
-        for event in events {
-            match event {
-                Event::Reply(obtained) => {
-                    if obtained.is_new {
-                        tally.calls += 1;
-                        tally.prompt_tokens += obtained.reply.prompt_tokens.unwrap_or(0);
-                    }
-                    study.append_replies(round, &[obtained.reply])?;
-                    continue;
-                }
-                Event::Stored => continue,
-                Event::Done => (tally.finished, failures) = (tally.finished + 1, 0),
-                Event::Failed(_, RequestError::Unavailable(cause)) => tally.stopped = Some(cause),
-                Event::Failed(text, error) => {
-                    progress::warn(format!("{model} did not read {}: {error}", text.id));
-                    failures += 1;
-                    if failures == MOST_FAILURES {
-                        tally.stopped = Some(format!(
-                            "gave up on {model} after {failures} failures in a row; see the \
-                             warnings above, and for a slow server raise `timeout_seconds` in \
-                             study.toml"
-                        ));
-                        stop();
-                    }
-                }
-            }
-            progress.advance(1);
+    });
+    shared.into_inner().expect("no worker panics")
+}
+
+impl Tally {
+    /// The next item, unless the model was given up on.
+    fn begin<'a>(&mut self, texts: &'a [ItemText]) -> Option<&'a ItemText> {
+        self.begun += 1;
+        texts.get(self.begun - 1).filter(|_| self.stopped.is_none())
+    }
+
+    fn count_reply(&mut self, Obtained { reply, is_new }: &Obtained) {
+        if !is_new {
+            return;
         }
-        Ok(tally)
-    })
+        self.new_replies += 1;
+        self.prompt_tokens += reply.prompt_tokens.unwrap_or(0);
+        if let Content::Unusable(why) = &reply.content {
+            let (model, item) = (&reply.model, &reply.item);
+            progress::warn(format!("{model} gave an unusable reply on {item}: {why}"));
+        }
+    }
+
+    fn count_item(&mut self, model: &str, item: &str, outcome: Result<()>) {
+        let Err(error) = outcome else {
+            (self.finished, self.failures_in_a_row) = (self.finished + 1, 0);
+            return;
+        };
+        let advice = match error.downcast_ref() {
+            // The server takes other items, so a few that it refuses must not bar the rest for good.
+            Some(RequestError::Rejected(_)) if self.finished > 0 => None,
+            Some(RequestError::Rejected(_)) => Some("check the model's entry"),
+            Some(RequestError::Failed(_)) => Some("for a slow server raise `timeout_seconds`"),
+            Some(RequestError::Unavailable(_)) | None => {
+                self.stopped = Some(format!("{error:#}"));
+                return;
+            }
+        };
+        progress::warn(format!("{model} did not read {item}: {error}"));
+        if let Some(advice) = advice {
+            self.failures_in_a_row += 1;
+            if self.failures_in_a_row == MOST_FAILURES {
+                self.stopped = Some(format!(
+                    "gave up on {model} after {MOST_FAILURES} failures in a row; see the warnings \
+                     above, and {advice} in study.toml"
+                ));
+            }
+        }
+    }
 }

@@ -102,6 +102,28 @@ fn vectors_of_two_models_under_one_name_are_never_mixed() {
 }
 
 #[test]
+fn vectors_are_discarded_only_when_their_model_can_make_them_again() {
+    let server = Server::start(|request| match request.number {
+        0 => embeddings(request, 0),
+        _ => error(404, "no such model"),
+    });
+    let study = study_with(&server, 3);
+    study.ok(&["cluster"]);
+    let vectors = study.export("vectors");
+    assert_contains(
+        &study.fails(&["cluster", "--embed-again"]),
+        "has no model m",
+    );
+    assert_eq!(study.export("vectors"), vectors);
+
+    study.edit_protocol("\"endpoint\"", "\"lexical\"");
+    study.ok(&["cluster", "--embed-again"]);
+    study.edit_protocol("\"lexical\"", "\"endpoint\"");
+    study.ok(&["cluster"]);
+    assert_eq!(study.export("vectors"), vectors);
+}
+
+#[test]
 fn a_faulty_reply_is_an_error_and_never_a_lexical_map() {
     let zeros = vec![json!({"embedding": [0.0, 0.0]}); 30];
     for (data, message) in [(zeros, "all zeros"), (Vec::new(), "one vector for each")] {

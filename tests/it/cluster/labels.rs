@@ -40,7 +40,7 @@ fn each_kind_of_rater_has_its_own_precision_and_people_come_first() {
     let by = |rater| json!({"verdict": "out-of-scope", "rater": rater});
     assert_eq!(about(clusters, "battery")["flag"], by("model"));
 
-    label(&study, "ada", "human", 2);
+    label(&study, "rater-a", "human", 2);
     assert_eq!(study.state("clusters"), "done");
     let clusters = &study.json(&["cluster"])["clusters"];
     assert_eq!(about(clusters, "battery")["flag"], json!(null));
@@ -67,8 +67,8 @@ fn each_kind_of_rater_has_its_own_precision_and_people_come_first() {
 fn a_disputed_label_counts_for_nobody() {
     let study = study_of(&planted(3));
     study.ok(&["sample", "r", "--size", "30"]);
-    label(&study, "ada", "human", 1);
-    label(&study, "bo", "human", 2);
+    label(&study, "rater-a", "human", 1);
+    label(&study, "rater-b", "human", 2);
     let clusters = &study.json(&["cluster"])["clusters"];
     assert_eq!(about(clusters, "compiler")["precision"], json!([]));
     assert_eq!(about(clusters, "memory")["precision"][0]["labelled"], 10);

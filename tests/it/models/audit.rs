@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 
-use super::server::{Server, says};
+use super::server::{Act, Server, completion, error, says};
 use super::{ask, report, study_of};
 use crate::harness::{TestStudy, assert_contains, issue};
 
@@ -130,7 +130,7 @@ fn people_read_the_same_sample_and_come_before_the_model() {
     );
     assert_eq!(study.state("audit"), "pending");
     report(&study, &server, &["audit"]);
-    for (name, read) in [("ana", 20), ("bo", 20), ("cy", 5)] {
+    for (name, read) in [("rater-a", 20), ("rater-b", 20), ("rater-c", 5)] {
         let rows: String = (1..=read)
             .map(|n| format!("o/r#{n},{}\n", n <= 8))
             .collect();
@@ -143,7 +143,10 @@ fn people_read_the_same_sample_and_come_before_the_model() {
         .iter()
         .map(|found| &found["reader"]["name"])
         .collect();
-    assert_eq!(names, ["final decisions", "ana", "bo", "a:1b", "cy"]);
+    assert_eq!(
+        names,
+        ["final decisions", "rater-a", "rater-b", "a:1b", "rater-c"]
+    );
     assert_eq!(values(&readers[0]["filter"]), [1.0, 1.0, 0.0]);
     assert_eq!(readers[0]["facts"], json!([]));
     assert_eq!(readers[4]["finished"], false);
@@ -170,4 +173,19 @@ fn a_round_of_kept_issues_cannot_be_audited() {
         &study.fails(&["audit", "r", "--no-model"]),
         "not a sample of kept and dropped",
     );
+}
+
+#[test]
+fn an_audit_that_no_model_could_read_stays_pending() {
+    let study = corpus(1);
+    let absent = Server::start(|_| error(404, "no such model"));
+    let message = ask(&study, &absent, &["audit"]).stderr;
+    assert_contains(&message, "`stargazer audit audit --no-model`");
+
+    let babbling = Server::start(|_| Act::Answer(200, completion("Hello")));
+    assert_eq!(
+        report(&study, &babbling, &["audit"])["readers"][0]["read"],
+        0
+    );
+    assert_eq!(study.state("audit"), "pending");
 }

@@ -100,7 +100,46 @@ fn a_server_that_always_fails_is_given_up_on() {
     let finished = ask(&study, &server, &ONE_MODEL);
     assert_eq!(finished.code, 1);
     assert_contains(&finished.stderr, "gave up on b after 3 failures in a row");
-    assert!(server.requests().len() <= 4);
+    assert_eq!(server.requests().len(), 3);
+    assert_eq!(ask(&titled(&["one"]), &server, &ONE_MODEL).code, 1);
+}
+
+#[test]
+fn items_that_the_server_refuses_do_not_bar_those_after_them() {
+    let study = titled(&["any"; 8]);
+    let server = Server::start(|request| match request.number {
+        1..=4 => error(400, "against the content policy"),
+        _ => says(false),
+    });
+    assert_eq!(ask(&study, &server, &ONE_MODEL).code, 3);
+    assert_eq!(lines(&study, "rounds/r/labels/b.jsonl").len(), 4);
+}
+
+#[test]
+fn a_model_that_spends_its_reply_on_thoughts_is_named_with_the_cause() {
+    let study = titled(&["one"]);
+    let server = Server::start(|request| match request.model() {
+        "b" => {
+            let mut reply = completion("");
+            reply["choices"][0]["finish_reason"] = json!("length");
+            Act::Answer(200, reply)
+        }
+        _ => says(false),
+    });
+    assert_contains(
+        &ask(&study, &server, &["prescreen", "r"]).stderr,
+        "b gave an unusable reply on o/r#1: it is empty, at the cap of `reply_tokens`",
+    );
+    assert_contains(&study.ok(&["status"]).stdout, "b gave no usable verdict");
+}
+
+#[test]
+fn a_fault_in_the_last_models_entry_shows_before_the_first_is_asked() {
+    let (study, server) = (titled(&["one"]), Server::start(|_| says(false)));
+    study.extend_protocol("context_tokens = 500");
+    let message = ask(&study, &server, &["prescreen", "r"]).stderr;
+    assert_contains(&message, "leaves no room for an item");
+    assert!(server.requests().is_empty());
 }
 
 #[test]
@@ -122,6 +161,7 @@ fn a_missing_server_or_model_gets_the_command_that_fixes_it() {
     let finished = ask(&study, &server, &["prescreen", "r"]);
     assert_eq!(finished.code, 3);
     assert_contains(&finished.stderr, "`ollama pull a:1b`");
+    assert_contains(&study.ok(&["status"]).stdout, "a:1b has read 0 of 1");
     assert_eq!(lines(&study, "rounds/r/labels/b.jsonl").len(), 1);
 }
 
@@ -211,12 +251,6 @@ fn an_ollama_with_a_shorter_context_than_the_protocols_gives_no_label() {
         "`OLLAMA_CONTEXT_LENGTH=4096 ollama serve`",
     );
     assert!(finished.code == 1 && !study.path("rounds/r/models").exists());
-
-    study.extend_protocol("context_tokens = 500");
-    assert_contains(
-        &ask(&study, &server, &ONE_MODEL).stderr,
-        "leaves no room for an item",
-    );
 }
 
 #[test]

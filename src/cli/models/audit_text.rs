@@ -1,4 +1,4 @@
-//! The pre-screen and the audit as text for a terminal.
+//! An audit as text for a terminal.
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -8,94 +8,13 @@ use crate::domain::audit::{Agreement, Audit, Difference, Dispute, Findings, Mlop
 use crate::domain::estimate::Estimate;
 use crate::domain::rater::RaterKind;
 use crate::domain::table::{Table, counted, thousands};
-use crate::llm::prescreen::{NOT_REPORTABLE, Prescreen, Reason};
-use crate::llm::tokens;
 use crate::progress::printable;
 use crate::row;
-use crate::stages::prescreen::asking::Preview;
 
 /// How many rules and disputed issues are listed unless all are asked for.
 const FEW: usize = 10;
 
-pub fn previews(previews: &[Preview]) -> String {
-    let describe = |preview: &Preview| {
-        let items = &preview.items;
-        let rows = items
-            .iter()
-            .map(|i| row![i.item, i.plain_bytes, i.fitted.text.len(), i.tokens]);
-        format!(
-            "{}\n{}: the instructions take about {} tokens, and the items {} in all",
-            table(&["item", "bytes", "bytes sent", "tokens"], rows),
-            printable(&preview.model),
-            thousands(tokens::at_most(&preview.instructions)),
-            thousands(items.iter().map(|item| item.tokens).sum())
-        )
-    };
-    previews.iter().map(describe).join("\n\n")
-}
-
-pub fn prescreen(report: &Prescreen) -> String {
-    let models = (report.models.iter()).map(|m| {
-        row![
-            m.model,
-            m.developer,
-            m.labelled,
-            m.included,
-            m.unusable_replies
-        ]
-    });
-    let columns = [
-        "model",
-        "developer",
-        "labelled",
-        "included",
-        "unusable replies",
-    ];
-    let mut parts = vec![table(&columns, models)];
-    if let Some(panel) = &report.agreement {
-        let rows = panel.fields.iter().flat_map(|field| {
-            field.agreement.pairs.iter().map(|pair| {
-                let figures = &pair.figures;
-                let kappa = match (figures.kappa, figures.ci) {
-                    (Some(value), Some([low, high])) => {
-                        format!("{value:.2} ({low:.2} to {high:.2})")
-                    }
-                    _ => format!(
-                        "undefined: {}",
-                        figures.undefined.as_deref().unwrap_or_default()
-                    ),
-                };
-                row![
-                    field.field,
-                    pair.raters.join(" / "),
-                    figures.n,
-                    figures.raw_agreement,
-                    kappa
-                ]
-            })
-        });
-        let columns = [
-            "field",
-            "model-model",
-            "n",
-            "agreement",
-            "kappa (95% interval)",
-        ];
-        parts.push(format!("{}\n{NOT_REPORTABLE}", table(&columns, rows)));
-    }
-    parts.push(format!(
-        "Queue: {}, then {} with no verdict, then {} by rising confidence. People still label all \
-         {}:\n`stargazer annotate {} --as NAME`",
-        counted(report.count(Reason::Disagreement), "disagreement"),
-        report.count(Reason::NoVerdict),
-        report.count(Reason::Agreement),
-        report.items,
-        report.round
-    ));
-    parts.join("\n\n")
-}
-
-pub fn audit(audit: &Audit, all: bool) -> String {
+pub fn report(audit: &Audit, all: bool) -> String {
     let (round, sets) = (&audit.round, &audit.sets);
     let mut parts = vec![format!(
         "{round}: {} of {} issues{}, in {} strata, seed {}\n\
@@ -237,7 +156,7 @@ fn details(findings: &Findings, most: usize) -> Vec<String> {
 fn dispute(dispute: &Dispute) -> Vec<Value> {
     let side = |values: &[String]| match values {
         [] => "-".to_owned(),
-        [shown @ .., _] if shown.len() >= 3 => format!("{}, ...", shown[..3].join(", ")),
+        [a, b, c, _, ..] => format!("{a}, {b}, {c}, ..."),
         _ => values.join(", "),
     };
     let difference =
