@@ -6,11 +6,13 @@ use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::sheet::{self, BadRecord, Header, Row};
-use crate::domain::issue::parse_repository_name;
+use crate::domain::issue::{Address, parse_repository_name};
 
 /// Headers of a column that may name the repository, the least ambiguous first.
-const NAME_HEADERS: [&str; 14] = [
+const NAME_HEADERS: [&str; 18] = [
     "full name",
+    "owner/name",
+    "owner/repo",
     "name with owner",
     "repo",
     "repository",
@@ -20,6 +22,8 @@ const NAME_HEADERS: [&str; 14] = [
     "html url",
     "repo url",
     "repository url",
+    "github url",
+    "github",
     "url",
     "link",
     "name",
@@ -30,78 +34,104 @@ const OWNER_HEADERS: [&str; 4] = ["owner", "repo owner", "org", "organization"];
 const VERDICT_HEADERS: [&str; 5] = ["include", "included", "incluir", "decision", "selected"];
 const MAX_LISTED_PROBLEMS: usize = 20;
 
+struct Entry {
+    line: u64,
+    name: String,
+    /// The host, if the repository is given by its address.
+    site: Option<String>,
+}
+
 /// The repositories in `path` as `OWNER/NAME`, each once. Any row that names none is an error.
 pub fn read(path: &Path, worksheet: Option<&str>) -> Result<Vec<String>> {
     let header = Header {
         wanted: "a column such as repo or url, and no line of the form OWNER/NAME",
         is_header: &|row| {
-            !is_remark(row) && (row.column(&NAME_HEADERS).is_some() || first_name(row).is_some())
+            let has = |headers| row.column(headers).is_some();
+            let has_verdicts = row.cells.len() > 1 && has(&VERDICT_HEADERS[..]);
+            !is_remark(row) && (has(&NAME_HEADERS) || has_verdicts || !names_in(row).is_empty())
         },
     };
     let sheet::Sheet { header, rows, .. } = sheet::open(path, worksheet, &header)?;
+    let file = path.display();
     if let Some(column) = header.column(&VERDICT_HEADERS) {
         bail!(
-            "{} has the column {:?}, so not every row may be meant; keep only the rows to add, and remove that column",
-            path.display(),
+            "{file} has the column {:?}, so not every row may be meant; keep only the rows to add, and remove that column",
             header.cell(column)
         );
     }
     let owner = header.column(&OWNER_HEADERS);
-    let mut columns = (NAME_HEADERS
-        .iter()
-        .filter_map(|name| header.column(&[name])))
-    .collect_vec();
+    let mut columns = (NAME_HEADERS.iter())
+        .filter_map(|name| header.column(&[name]))
+        .collect_vec();
     // Without a header, the first row is the first repository.
-    let first_row = first_name(&header)
-        .filter(|_| columns.is_empty())
-        .map(|column| {
-            columns.push(column);
-            Ok(header)
-        });
-    let rows = first_row.into_iter().chain(rows);
-    let (names, problems): (Vec<String>, Vec<BadRecord>) = rows
+    let mut first_row = None;
+    if columns.is_empty() {
+        let names = names_in(&header);
+        ensure!(
+            names
+                .iter()
+                .map(|(_, name)| name.to_lowercase())
+                .all_equal(),
+            "line {} of {file} names several repositories; write one a line, or put `repo` above their column",
+            header.line
+        );
+        columns.extend(names.into_iter().map(|(column, _)| column));
+        first_row = Some(Ok(header));
+    }
+    let (entries, problems): (Vec<Entry>, Vec<BadRecord>) = (first_row.into_iter().chain(rows))
         .filter(|row| !row.as_ref().is_ok_and(is_remark))
-        .map(|row| name_in(&row?, &columns, owner))
+        .map(|row| entry(&row?, &columns, owner))
         .partition_result();
     ensure!(
         problems.is_empty(),
-        "nothing was taken from {}, as {} of its rows cannot be read:\n  {}",
-        path.display(),
+        "nothing was taken from {file}, as {} of its rows cannot be read:\n  {}",
         problems.len(),
         problems.iter().take(MAX_LISTED_PROBLEMS).join("\n  ")
     );
-    ensure!(!names.is_empty(), "{} lists no repository", path.display());
-    Ok(names
-        .into_iter()
-        .unique_by(|name| name.to_lowercase())
-        .collect())
-}
-
-fn name_in(row: &Row, columns: &[usize], owner: Option<usize>) -> Result<String, BadRecord> {
-    let cells = columns
+    ensure!(!entries.is_empty(), "{file} lists no repository");
+    let sites = entries
         .iter()
-        .map(|&column| without_remark(row.cell(column)));
-    let joined = cells
-        .clone()
-        .filter_map(|name| Some(format!("{}/{name}", row.cell(owner?))));
-    let mut spellings = cells.map(str::to_owned).chain(joined);
-    spellings
-        .find_map(|text| parse_repository_name(&text).ok())
-        .ok_or_else(|| {
-            let shown: String = row.cell(columns[0]).chars().take(80).collect();
-            BadRecord {
-                line: row.line,
-                problem: format!("{shown:?} is not a repository; write it as OWNER/NAME"),
-            }
-        })
+        .filter_map(|e| Some((e.site.as_ref()?, e.line)));
+    if let Some([(a, line_a), (b, line_b)]) = sites.unique_by(|&(site, _)| site).next_array() {
+        bail!(
+            "{file} has addresses on {a} (line {line_a}) and on {b} (line {line_b}); keep only the repositories on GitHub"
+        );
+    }
+    let names = entries.into_iter().map(|entry| entry.name);
+    Ok(names.unique_by(|name| name.to_lowercase()).collect())
 }
 
-/// The first column that holds a repository. A date such as `10/2026` has the same form.
-fn first_name(row: &Row) -> Option<usize> {
-    (0..row.cells.len()).find(|&column| {
-        let cell = without_remark(row.cell(column));
-        cell.contains(char::is_alphabetic) && parse_repository_name(cell).is_ok()
+fn entry(row: &Row, columns: &[usize], owner: Option<usize>) -> Result<Entry, BadRecord> {
+    let cells = columns.iter().map(|&at| without_remark(row.cell(at)));
+    let joined = (cells.clone()).filter_map(|name| Some(format!("{}/{name}", row.cell(owner?))));
+    let mut spellings = cells.map(str::to_owned).chain(joined);
+    let read = |text: String| {
+        Some(Entry {
+            line: row.line,
+            name: name(&text)?,
+            site: Address::parse(&text)
+                .and_then(|at| Some(at.origin.split_once("://")?.1.to_owned())),
+        })
+    };
+    spellings.find_map(read).ok_or_else(|| {
+        let shown: String = row.cell(columns[0]).chars().take(80).collect();
+        BadRecord {
+            line: row.line,
+            problem: format!("{shown:?} is not a repository; write it as OWNER/NAME"),
+        }
     })
+}
+
+/// Each cell that holds a repository, with its column.
+fn names_in(row: &Row) -> Vec<(usize, String)> {
+    let named = |column| Some((column, name(without_remark(row.cell(column)))?));
+    (0..row.cells.len()).filter_map(named).collect()
+}
+
+/// `N/A` and a date such as `10/2026` have a repository's form, and are none.
+fn name(cell: &str) -> Option<String> {
+    let may_be = cell.contains(char::is_alphabetic) && !cell.eq_ignore_ascii_case("n/a");
+    parse_repository_name(cell).ok().filter(|_| may_be)
 }
 
 /// A line that starts with `#`, which a header over row numbers is alone in its cell.
@@ -133,6 +163,8 @@ mod tests {
             "name,url\na,https://github.com/o/a/\nb,github.com/o/b.cpp/issues",
             "Owner\tName\no\ta\no\tb.cpp",
             "1,o/a\n2,o/b.cpp",
+            "OWNER/NAME\no/a\no/b.cpp",
+            "repo,url\nN/A,http://www.github.com/o/a\n,https://github.com/o/b.cpp",
         ] {
             assert_eq!(read_text(text).unwrap(), ["o/a", "o/b.cpp"], "{text}");
         }
@@ -146,6 +178,10 @@ mod tests {
                 "line 2: \"llama\" is not a repository",
             ),
             ("repo,include\no/a,no", "has the column \"include\""),
+            ("Engine,Include\no/a,no", "has the column \"Include\""),
+            ("o/a, o/b", "names several repositories"),
+            ("repo\no/a\nn/a", "line 3: \"n/a\" is not a repository"),
+            ("github.com/o/a\ngitlab.com/o/b", "on gitlab.com (line 2)"),
             ("repo\n", "lists no repository"),
             ("just words", "OWNER/NAME"),
         ] {
