@@ -257,7 +257,6 @@ impl Client {
             let answer = self.call(&url, request);
             // The quota holds even if the body then breaks off.
             let quota = answer.as_ref().ok().and_then(|(reply, _)| reply.quota());
-
             let whole = answer.and_then(|(reply, body)| {
                 let body = body
                     .into_with_config()

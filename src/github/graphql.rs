@@ -9,7 +9,9 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::page_size::PageSize;
-use super::{Client, Error, IssuePage, Listed, Result, Survey, Target, issues_disabled, rest};
+use super::{
+    Client, Error, IssuePage, Listed, Result, Survey, Target, issues_disabled, rest, stalled,
+};
 use crate::domain::collection::{Identity, Stamp};
 use crate::domain::issue::{Comment, Issue, IssueKey, IssueState};
 
@@ -327,7 +329,7 @@ impl PageInfo {
         match self.end_cursor {
             _ if !self.has_next_page => Ok(None),
             Some(cursor) if Some(cursor.as_str()) != asked_after => Ok(Some(cursor)),
-            _ => Err(Error::Failed("GitHub's list does not advance".to_owned())),
+            _ => Err(stalled()),
         }
     }
 }

@@ -159,3 +159,7 @@ impl Survey {
 fn issues_disabled() -> Error {
     Error::Rejected("its issue tracker is switched off".to_owned())
 }
+
+fn stalled() -> Error {
+    Error::Failed("GitHub's list does not advance".to_owned())
+}

@@ -84,7 +84,6 @@ impl Pacer {
         let earlier = earlier.and_then(|bytes| serde_json::from_slice::<State>(&bytes).ok());
         let mut state = earlier.filter(|s| s.scope == scope).unwrap_or_default();
         state.scope = scope;
-
         Self {
             path,
             state,

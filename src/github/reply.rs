@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use jiff::fmt::rfc2822::DateTimeParser;
 use serde::Deserialize;
@@ -99,13 +100,7 @@ impl Reply {
         }
         let json: Value = serde_json::from_slice(&self.body).unwrap_or_default();
         let parts = [&json["message"], &json["errors"][0]["message"]];
-        let message = excerpt(
-            &parts
-                .iter()
-                .filter_map(|p| p.as_str())
-                .collect::<Vec<_>>()
-                .join(": "),
-        );
+        let message = excerpt(&parts.iter().filter_map(|part| part.as_str()).join(": "));
         let said = format!("HTTP {status} {message}").trim_end().to_owned();
         let is_spent = self.header("x-ratelimit-remaining") == Some("0");
         let lower = message.to_lowercase();

@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use url::form_urlencoded;
 
 use super::page_size::{PageSize, numbered};
-use super::{Client, Error, IssuePage, Listed, Result, Survey, Target, issues_disabled};
+use super::{Client, Error, IssuePage, Listed, Result, Survey, Target, issues_disabled, stalled};
 use crate::domain::collection::{Identity, Stamp};
 use crate::domain::issue::{Address, Comment};
 use crate::formats::rest_issue::{Assumptions, Record, RestComment, RestIssue};
@@ -103,9 +103,10 @@ pub(super) fn why_missing(client: &mut Client, target: &Target) -> Result<Error>
     match look_up(client, target) {
         Err(error @ Error::Fatal(_)) => Err(error),
         Err(error) => Ok(error),
-        Ok(_) => Ok(Error::Failed(
-            "GitHub shows it through REST but not through GraphQL".to_owned(),
-        )),
+        Ok(found) => Ok(Error::Failed(format!(
+            "GitHub shows {} through REST but not through GraphQL; try again later",
+            found.name
+        ))),
     }
 }
 
@@ -141,13 +142,9 @@ impl Tracker {
             since_parameter(since)
         );
         let (items, next) = self.list::<Item>(client, cursor.unwrap_or(&first))?;
-        let reached = items.last().map(|item| item.created_at);
-        let issues = items
-            .into_iter()
-            .filter_map(|item| item.into_listed().transpose());
         Ok(IssuePage {
-            issues: issues.collect::<Result<_>>()?,
-            reached,
+            reached: items.last().map(|item| item.created_at),
+            issues: only_issues(items)?,
             next,
             total: None,
         })
@@ -222,7 +219,7 @@ impl Tracker {
             |client, reply, _| Ok((reply.json()?, client.next_path(reply)?)),
         )?;
         if next.as_deref() == Some(path) {
-            return Err(Error::Failed("GitHub's list does not advance".to_owned()));
+            return Err(stalled());
         }
         Ok((items, next))
     }
@@ -230,7 +227,7 @@ impl Tracker {
 
 impl Item {
     /// `None` for a pull request.
-    pub(super) fn into_listed(mut self) -> Result<Option<Listed>> {
+    fn into_listed(mut self) -> Result<Option<Listed>> {
         let stamp = self.stamp();
         self.rest.html_url = Some(self.html_url);
         let record = self.rest.into_record(&Assumptions::default());
@@ -263,6 +260,13 @@ impl CommentItem {
         let comment = self.rest.into_comment(&Assumptions::default());
         comment.map_err(|error| malformed(&format!("a comment ({error})")))
     }
+}
+
+pub(super) fn only_issues(items: Vec<Item>) -> Result<Vec<Listed>> {
+    items
+        .into_iter()
+        .filter_map(|item| item.into_listed().transpose())
+        .collect()
 }
 
 /// A second early, as GitHub does not say whether `since` includes its own moment. A list since

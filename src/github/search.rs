@@ -10,8 +10,8 @@ use serde::de::DeserializeOwned;
 use url::form_urlencoded;
 
 use super::page_size::{PageSize, numbered};
-use super::rest::Item;
-use super::{Client, Error, Listed, Result};
+use super::rest::{Item, look_up, only_issues};
+use super::{Client, Error, Listed, Result, Target};
 use crate::domain::protocol::mining::Mining;
 use crate::query::Query;
 use crate::redact::Redacted;
@@ -80,7 +80,7 @@ struct Walk<'a, T> {
 
 /// The text that is sent for `query` in `repo`, before any bisection.
 pub fn issue_query(query: &Query, repo: &str, window: &Mining) -> String {
-    query.scoped(Some(repo), created_range(window))
+    query.scoped(Some(repo), Slice::of(window).created)
 }
 
 /// Hands each issue of `repo` that `query` hits to `sink`, once. With over `most` hits it stops
@@ -99,11 +99,7 @@ pub fn issues(
         sink(hits)
     };
     let text = |slice: &Slice| query.scoped(Some(repo), slice.created.clone());
-    let whole = Slice {
-        created: created_range(window),
-        stars: None,
-    };
-    Walk::new(client, &text, &mut keep_own).run(&whole, most)
+    Walk::new(client, &text, &mut keep_own).run(&Slice::of(window), most)
 }
 
 /// The name of each repository that `query` finds. `report` hears how many after each page.
@@ -118,21 +114,7 @@ pub fn repositories(
         report(names.len());
         Ok(())
     };
-    let text = |slice: &Slice| {
-        let created = slice
-            .created
-            .iter()
-            .map(|r| format!(" created:{:.0}..{:.0}", r.start(), r.end()));
-        let stars = slice
-            .stars
-            .iter()
-            .map(|r| format!(" stars:{}..{}", r.start(), r.end()));
-        [query.to_owned()]
-            .into_iter()
-            .chain(created)
-            .chain(stars)
-            .collect()
-    };
+    let text = |slice: &Slice| format!("{query}{}", slice.qualifiers());
     // GitHub does not say what a qualifier means when it is given twice.
     let is_free = |qualifier| !query.to_lowercase().contains(qualifier);
     let walk = Walk {
@@ -152,14 +134,9 @@ pub fn count_issues(
     window: &Mining,
     since: Option<Timestamp>,
 ) -> Result<Option<usize>> {
-    let created =
-        created_range(window).map(|r| format!(" created:{:.0}..{:.0}", r.start(), r.end()));
-    let updated = since.map(|since| format!(" updated:>={since:.0}"));
-    let text = format!(
-        "repo:{repo} is:issue{}{}",
-        created.unwrap_or_default(),
-        updated.unwrap_or_default()
-    );
+    let created = Slice::of(window).qualifiers();
+    let updated = since.map_or_else(String::new, |since| format!(" updated:>={since:.0}"));
+    let text = format!("repo:{repo} is:issue{created}{updated}");
     match page::<Item>(client, Item::PATH, &text, 0, &mut PageSize::up_to(1)) {
         Ok(page) => Ok((!page.incomplete_results).then_some(page.total_count)),
         Err(Error::Rejected(_) | Error::NotFound) => Ok(None),
@@ -179,7 +156,7 @@ pub fn first_hits(
     let client = &mut Client::from_environment(folder)?;
     // Search does not follow renames.
     let repo = repo
-        .map(|name| super::rest::look_up(client, &super::Target::named(name)))
+        .map(|name| look_up(client, &Target::named(name)))
         .transpose()?;
     let text = query.scoped(repo.as_ref().map(|repo| repo.name.as_str()), None);
     let (mut size, mut items) = (PageSize::up_to(HITS_PER_PAGE), Vec::new());
@@ -202,6 +179,25 @@ pub fn first_hits(
     };
     let hits = only_issues(items)?.into_iter().take(count);
     Ok((total, hits.map(|hit| Redacted::new(hit.issue)).collect()))
+}
+
+impl Slice {
+    fn of(window: &Mining) -> Self {
+        let first = window.first_moment().unwrap_or(EARLIEST);
+        let last = window.last_moment().unwrap_or(LATEST);
+        Self {
+            created: (!window.is_unbounded()).then_some(first..=last),
+            stars: None,
+        }
+    }
+
+    /// What narrows a query to the slice, each qualifier after a space.
+    fn qualifiers(&self) -> String {
+        let created =
+            (self.created.iter()).map(|r| format!(" created:{:.0}..{:.0}", r.start(), r.end()));
+        let stars = (self.stars.iter()).map(|r| format!(" stars:{}..{}", r.start(), r.end()));
+        created.chain(stars).collect()
+    }
 }
 
 impl<'a, T: Hit> Walk<'a, T> {
@@ -375,18 +371,6 @@ fn page<T: DeserializeOwned>(
             return Ok(page);
         }
     }
-}
-
-fn only_issues(items: Vec<Item>) -> Result<Vec<Listed>> {
-    items
-        .into_iter()
-        .filter_map(|item| item.into_listed().transpose())
-        .collect()
-}
-
-fn created_range(window: &Mining) -> Option<RangeInclusive<Timestamp>> {
-    let (first, last) = (window.first_moment(), window.last_moment());
-    (!window.is_unbounded()).then(|| first.unwrap_or(EARLIEST)..=last.unwrap_or(LATEST))
 }
 
 fn timed_out() -> Error {

@@ -51,7 +51,6 @@ impl<'a> MentionFinder<'a> {
 /// `issue` with only what its author says, each text in its place.
 fn own_words(issue: &Issue) -> Issue {
     let mut own = issue.clone();
-
     own.body = said(&issue.body);
     for comment in &mut own.comments {
         let is_reporter = comment.author.is_some() && comment.author == issue.head.author;
