@@ -29,7 +29,8 @@ pub struct Coverage {
     pub repo: String,
     /// The fullest route that has run to its end, or else the one that was begun.
     pub route: Route,
-    /// Whether that route's latest pass ran to its end. An import counts as complete.
+    /// Whether that route's latest pass ran to its end, under dates and queries that still serve
+    /// the protocol. An import counts as complete.
     pub complete: bool,
     pub issues: usize,
     pub comments: usize,
@@ -158,6 +159,14 @@ pub struct IssueFunnel {
     pub retained: usize,
 }
 
+/// The issues behind a collection's funnel, as `OWNER/NAME#N` under the names that they had then.
+#[derive(Default)]
+pub struct Members {
+    pub all: Vec<String>,
+    pub grid_hits: Vec<String>,
+    pub retained: Vec<String>,
+}
+
 /// One search of one repository, in the log of every query.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SearchRecord {
@@ -193,7 +202,9 @@ pub struct Comparison {
     pub id: String,
     pub is_term: bool,
     pub both: usize,
-    /// The issues as `OWNER/NAME#N`.
+    /// The issues of `both`. These and the next two are written `OWNER/NAME#N`.
+    #[serde(skip)]
+    pub shared: Vec<String>,
     pub only_github: Vec<String>,
     pub only_local: Vec<String>,
     /// Hits that the corpus does not hold, and that cannot be compared.
@@ -223,6 +234,7 @@ impl Comparison {
             id: id.to_owned(),
             is_term,
             both: 0,
+            shared: Vec::new(),
             only_github: Vec::new(),
             only_local: Vec::new(),
             not_held: 0,

@@ -34,7 +34,7 @@ pub struct Options {
 #[derive(Debug, Serialize)]
 pub struct Mined {
     pub repo: String,
-    /// What the corpus now holds of it.
+    /// What the corpus now holds of it within the protocol's dates.
     pub issues: usize,
     pub comments: usize,
     #[serde(flatten)]
@@ -76,7 +76,7 @@ pub fn run(study: &Study, options: &Options) -> Result<Summary> {
     let logged = study.log_mining(Timestamp::now(), finished);
     let mut repositories = outcome?;
     logged?;
-    let coverage = study.corpus()?.coverage()?;
+    let coverage = study.coverage()?;
     for mined in &mut repositories {
         if let Some(held) = coverage.iter().find(|held| held.repo == mined.repo) {
             (mined.issues, mined.comments) = (held.issues, held.comments);

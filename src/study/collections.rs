@@ -1,8 +1,10 @@
 //! Named collections and the provenance log, in `collections/`.
 
+mod coverage;
 mod identity;
 mod mined;
 mod searches;
+mod threads;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -12,22 +14,26 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::corpus::Corpus;
-use super::repositories::{SCREENING_FILE, SCREENING_PREFIX};
 use super::{PROTOCOL_FILE, Study, files};
-use crate::domain::collection::{Collection, Coverage, Event, LogEntry, Provenance, Rename, Route};
+use crate::domain::collection::{Collection, Event, LogEntry, Members, Provenance, Rename};
 use crate::domain::fingerprint::Fingerprint;
 use crate::progress;
 pub use identity::{NameTaken, RepositoryId};
-pub use mined::{AwaitedThread, MinedRepository};
+pub use mined::MinedRepository;
 pub use searches::Searched;
+pub use threads::AwaitedThread;
 
 const FOLDER: &str = "collections";
 const LOG_FILE: &str = "log.jsonl";
 const COLLECTION_FILE: &str = "collection.json";
 const MEMBERS_FILE: &str = "members.txt";
+const GRID_HITS_FILE: &str = "grid-hits.txt";
+const RETAINED_FILE: &str = "kept.txt";
 const SEARCHES_FILE: &str = "searches.jsonl";
 const PROTOCOL_FOLDER: &str = "protocol";
+pub(super) const SCREENING_FILE: &str = "screening.json";
+/// A screening's folder is this, followed by its date.
+pub(super) const SCREENING_PREFIX: &str = "screening-";
 
 impl Study {
     /// Everything that `mine` has done to the study, oldest first.
@@ -67,11 +73,18 @@ impl Study {
 
     /// The issues of a named collection as `OWNER/NAME#N`, under the names that they had then.
     pub fn collection_members(&self, name: &str) -> Result<Vec<String>> {
-        files::check_name("collection", name)?;
-        let path = self.collections_path(name).join(MEMBERS_FILE);
-        let text =
-            fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(text.lines().map(str::to_owned).collect())
+        let members = self.collection_list(name, MEMBERS_FILE)?;
+        members.with_context(|| format!("{FOLDER}/{name}/{MEMBERS_FILE} is missing"))
+    }
+
+    /// The members that the grid hit; `None` if the collection was frozen without that list.
+    pub fn collection_grid_hits(&self, name: &str) -> Result<Option<Vec<String>>> {
+        self.collection_list(name, GRID_HITS_FILE)
+    }
+
+    /// The members that the filter kept; `None` if the collection was frozen without that list.
+    pub fn collection_retained(&self, name: &str) -> Result<Option<Vec<String>>> {
+        self.collection_list(name, RETAINED_FILE)
     }
 
     /// Refuses a name that is taken, or that cannot be a folder of `collections/`.
@@ -89,13 +102,19 @@ impl Study {
         Ok(())
     }
 
-    /// Writes the collection's folder whole: its record, `members` as `OWNER/NAME#N`, the protocol,
-    /// and the logs as they are now.
-    pub fn save_collection(&self, collection: &Collection, members: &[String]) -> Result<()> {
+    /// Writes the collection's folder whole: its record, its members, the protocol, and the logs as
+    /// they are now.
+    pub fn save_collection(&self, collection: &Collection, members: &Members) -> Result<()> {
         files::create_folder(&self.collections_path(&collection.name), |folder| {
             files::write_json(&folder.join(COLLECTION_FILE), collection)?;
-            let lines: String = members.iter().flat_map(|key| [key, "\n"]).collect();
-            files::write(&folder.join(MEMBERS_FILE), lines)?;
+            for (file, keys) in [
+                (MEMBERS_FILE, &members.all),
+                (GRID_HITS_FILE, &members.grid_hits),
+                (RETAINED_FILE, &members.retained),
+            ] {
+                let lines: String = keys.iter().flat_map(|key| [key, "\n"]).collect();
+                files::write(&folder.join(file), lines)?;
+            }
             let included = self.protocol.filter.include.iter().map(String::as_str);
             for name in included.chain([PROTOCOL_FILE]) {
                 let text = files::read_text(&files::within(&self.root, name)?)?;
@@ -145,59 +164,18 @@ impl Study {
         Ok(folders)
     }
 
+    fn collection_list(&self, name: &str, file: &str) -> Result<Option<Vec<String>>> {
+        files::check_name("collection", name)?;
+        let path = self.collections_path(name).join(file);
+        let text = path.exists().then(|| files::read_text(&path)).transpose()?;
+        Ok(text.map(|text| text.lines().map(str::to_owned).collect()))
+    }
+
     /// What `collections/` holds, by name, without the temporary files of an unfinished write.
     fn collection_entries(&self) -> Result<Vec<PathBuf>> {
         let mut paths = files::entries(&self.root.join(FOLDER))?;
         let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
         paths.retain(|path| !path.file_name().is_some_and(is_hidden));
         Ok(paths)
-    }
-}
-
-impl Corpus {
-    /// Each repository that was mined or has issues, in alphabetical order.
-    pub fn coverage(&self) -> Result<Vec<Coverage>> {
-        self.select_coverage("count(*), sum(comments_stored), count(deleted_at)")
-    }
-
-    /// [`Self::coverage`] with `comments` and `deleted` left at 0, for which it reads only an index.
-    pub fn quick_coverage(&self) -> Result<Vec<Coverage>> {
-        self.select_coverage("count(*), 0, 0")
-    }
-
-    fn select_coverage(&self, counts: &str) -> Result<Vec<Coverage>> {
-        let mut count =
-            (self.db).prepare(&format!("SELECT {counts} FROM issues WHERE repository = ?"))?;
-        let mut select = self.db.prepare(
-            "SELECT id, name, route, complete, mined_at FROM repositories
-             LEFT JOIN checkpoints ON checkpoints.repository = id AND route = (
-                 SELECT route FROM checkpoints WHERE repository = id
-                 ORDER BY mined_at IS NULL, route LIMIT 1)
-             WHERE route IS NOT NULL OR EXISTS (SELECT 1 FROM issues WHERE repository = repositories.id)
-             ORDER BY name",
-        )?;
-        let rows = select.query_and_then([], |row| {
-            let id: i64 = row.get(0)?;
-            let (issues, comments, deleted): (u32, Option<u32>, u32) =
-                count.query_row([id], |row| row.try_into())?;
-            Ok(Coverage {
-                repo: row.get(1)?,
-                route: match row.get_ref(2)?.as_str_or_null()? {
-                    None => Route::Imported,
-                    Some("searched") => Route::Searched,
-                    Some(_) => Route::Mirrored,
-                },
-                complete: row.get::<_, Option<bool>>(3)?.unwrap_or(true),
-                mined_at: row
-                    .get_ref(4)?
-                    .as_str_or_null()?
-                    .map(str::parse)
-                    .transpose()?,
-                issues: issues as usize,
-                comments: comments.unwrap_or(0) as usize,
-                deleted: deleted as usize,
-            })
-        });
-        rows?.collect()
     }
 }

@@ -8,6 +8,7 @@ use rusqlite::OptionalExtension;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::collections::{SCREENING_FILE, SCREENING_PREFIX};
 use super::corpus::{Corpus, Revision};
 use super::{Study, files};
 use crate::domain::collection::Rename;
@@ -23,10 +24,7 @@ const MENTIONS: &str = "tool mentions";
 const DISCOVERY_FILE: &str = "discovery.json";
 const CHOICES_FILE: &str = "choices.jsonl";
 const INSPECTIONS_FILE: &str = "mlops.json";
-pub(super) const SCREENING_FILE: &str = "screening.json";
 const CANDIDATES_FILE: &str = "candidates.json";
-/// A screening's folder is this, followed by its date.
-pub(super) const SCREENING_PREFIX: &str = "screening-";
 
 #[derive(Serialize, Deserialize)]
 struct Inspected {
@@ -124,16 +122,17 @@ impl Study {
         });
         Ok(ToolFindings {
             usage: usage.collect(),
-            issues_read: self.corpus()?.issue_count()?,
+            issues_read: self.coverage()?.iter().map(|held| held.issues).sum(),
             projects,
             reporters,
         })
     }
 
-    /// Reads the corpus for the lexicon, unless neither has changed since it last did.
+    /// Reads the issues within the dates for the lexicon, unless nothing has changed since it last did.
     fn reporter_mentions(&self) -> Result<Vec<ReporterMention>> {
         let (corpus, tools) = (self.corpus()?, &self.protocol.repositories.tools);
-        let inputs = Fingerprint::of(tools);
+        let window = self.protocol.mining;
+        let inputs = Fingerprint::of(&(tools, window));
         if tools.is_empty() {
             return Ok(Vec::new());
         }
@@ -142,14 +141,14 @@ impl Study {
         }
         let (finder, mut mentions) = (MentionFinder::new(tools)?, Vec::new());
         corpus.transaction(|| {
-            let keep = |_, found| {
-                mentions.extend(found);
+            let keep = |_, found: Option<Vec<_>>| {
+                mentions.extend(found.unwrap_or_default());
                 Ok(())
             };
             corpus.map_issues(
                 "Looking for MLOps tools",
                 Revision::START,
-                |issue| finder.find(issue),
+                |issue| window.includes(&issue.head).then(|| finder.find(issue)),
                 keep,
             )?;
             mentions.sort_by(|a: &ReporterMention, b| a.issue.cmp(&b.issue));

@@ -14,6 +14,7 @@ use crate::progress::{self, printable};
 use crate::row;
 use crate::stages::grid;
 use crate::stages::mine::freeze::freeze;
+use crate::study::collections::Searched;
 
 /// How many of the issues on which the two searches differ the table names.
 const EXAMPLES: usize = 2;
@@ -39,37 +40,7 @@ impl Command {
     pub fn run(self, invocation: &Invocation) -> Result<Outcome> {
         let output = &invocation.output;
         match self {
-            Self::List => {
-                let collections = invocation.study()?.collections()?;
-                let columns = [
-                    "name",
-                    "frozen",
-                    "repositories",
-                    "with_issues",
-                    "issues",
-                    "grid_hits",
-                    "retained",
-                ];
-                let rows = collections.iter().map(
-                    |Collection {
-                         name,
-                         frozen_at,
-                         funnel: f,
-                         ..
-                     }| {
-                        row![
-                            name,
-                            day(*frozen_at),
-                            f.repositories,
-                            f.repositories_with_issues,
-                            f.issues,
-                            f.grid_hits,
-                            f.retained
-                        ]
-                    },
-                );
-                output.table(&Table::new(columns, rows))?;
-            }
+            Self::List => output.table(&list(&invocation.study()?.collections()?))?,
             Self::Freeze { name } => {
                 let (study, _lock) = invocation.study_for_writing()?;
                 announce(&freeze(&study, &name, &[], Timestamp::now())?);
@@ -81,30 +52,8 @@ impl Command {
                 })?;
             }
             Self::Searches => {
-                let columns = [
-                    "at", "repo", "kind", "id", "query", "total", "requests", "splits", "hits",
-                ];
                 let log = invocation.study()?.corpus()?.search_log()?;
-                let rows = log.iter().map(|searched| {
-                    let r = &searched.record;
-                    let hits = if output.json {
-                        json!(searched.hits)
-                    } else {
-                        json!(searched.hits.len())
-                    };
-                    row![
-                        format!("{:.0}", r.at),
-                        r.repo,
-                        r.kind,
-                        r.id,
-                        r.query,
-                        r.total,
-                        r.requests,
-                        r.splits,
-                        hits
-                    ]
-                });
-                output.table(&Table::new(columns, rows))?;
+                output.table(&search_table(&log, output.json))?;
             }
             Self::Compare => {
                 let (study, _lock) = invocation.study_for_writing()?;
@@ -127,6 +76,50 @@ pub fn announce(Collection { name, funnel, .. }: &Collection) {
         counted(funnel.issues, "issue"),
         counted(funnel.repositories_with_issues, "repository")
     ));
+}
+
+fn list(collections: &[Collection]) -> Table {
+    let rows = collections.iter().map(|collection| {
+        let funnel = collection.funnel;
+        row![
+            collection.name,
+            day(collection.frozen_at),
+            funnel.repositories,
+            funnel.repositories_with_issues,
+            funnel.issues,
+            funnel.grid_hits,
+            funnel.retained
+        ]
+    });
+    let columns = [
+        "name",
+        "frozen",
+        "repositories",
+        "with_issues",
+        "issues",
+        "grid_hits",
+        "retained",
+    ];
+    Table::new(columns, rows)
+}
+
+/// The column `hits` holds the issues' numbers, or without `with_numbers` how many they are.
+fn search_table(log: &[Searched], with_numbers: bool) -> Table {
+    let rows = log.iter().map(|Searched { record: r, hits }| {
+        let hits = if with_numbers {
+            json!(hits)
+        } else {
+            json!(hits.len())
+        };
+        let at = format!("{:.0}", r.at);
+        row![
+            at, r.repo, r.kind, r.id, r.query, r.total, r.requests, r.splits, hits
+        ]
+    });
+    let columns = [
+        "at", "repo", "kind", "id", "query", "total", "requests", "splits", "hits",
+    ];
+    Table::new(columns, rows)
 }
 
 /// Every term, and the queries on which the two differ.

@@ -45,6 +45,8 @@ pub struct Checkpoint {
     pub discrepancy: i64,
     /// The work that the log does not hold yet.
     pub tally: Tally,
+    /// A hash of the queries that the finished search answers.
+    pub queries: Option<u64>,
 }
 
 /// One reading of a tracker, or of its changes.
@@ -103,6 +105,12 @@ impl Checkpoint {
         if abandoned.is_some_and(|pass| pass.is_whole()) {
             self.finished = None;
         }
+    }
+
+    /// Whether the finished pass falls short of a protocol with `window` and `queries`.
+    pub fn is_outdated(&self, window: &Mining, queries: u64) -> bool {
+        (self.finished.as_ref()).is_some_and(|pass| !pass.window.covers(window))
+            || self.queries.is_some_and(|answered| answered != queries)
     }
 
     pub fn is_complete(&self) -> bool {

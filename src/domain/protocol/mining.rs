@@ -5,7 +5,7 @@ use jiff::civil::{Date, Time};
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
-use crate::domain::issue::{Issue, IssueState};
+use crate::domain::issue::{Issue, IssueHead, IssueState};
 
 /// Dates are whole days in UTC, and each bound includes its own day.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,6 +42,17 @@ impl Mining {
     pub fn admits(&self, created: Timestamp) -> bool {
         self.first_moment().is_none_or(|first| created >= first)
             && self.last_moment().is_none_or(|last| created <= last)
+    }
+
+    /// Whether a stored issue belongs to the study. One of unknown date does.
+    pub fn includes(&self, issue: &IssueHead) -> bool {
+        issue.created_at.is_none_or(|at| self.admits(at))
+    }
+
+    /// Whether what was mined under these dates holds all that `other` asks for, as it asks for it.
+    pub fn covers(&self, other: &Self) -> bool {
+        let end = |window: &Self| window.last_moment().unwrap_or(Timestamp::MAX);
+        self.from <= other.from && end(self) >= end(other) && self.closed == other.closed
     }
 
     /// Takes from `issue` the comments and the closing that came after the collection closed.

@@ -1,9 +1,11 @@
 //! Gives the corpus, as it stands, a name.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
-use crate::domain::collection::{Collection, IssueFunnel};
+use crate::domain::collection::{Collection, IssueFunnel, Members};
 use crate::stages::filter;
 use crate::study::Study;
 
@@ -17,33 +19,35 @@ pub fn freeze(
 ) -> Result<Collection> {
     study.check_collection_name(name)?;
     filter::run(study)?;
-    let mut coverage = study.corpus()?.coverage()?;
-    coverage.retain(|held| repositories.is_empty() || repositories.contains(&held.repo));
+    let mut coverage = study.coverage()?;
+    let is_wanted = |repo: &String| repositories.is_empty() || repositories.contains(repo);
+    coverage.retain(|held| is_wanted(&held.repo));
     ensure!(
         !coverage.is_empty(),
         "there is nothing to freeze; run `stargazer mine` or `stargazer import` first"
     );
-    let (mut members, mut funnel) = (Vec::new(), IssueFunnel::default());
-    let mut last_repo = String::new();
+    let (mut members, mut with_issues) = (Members::default(), HashSet::new());
     study.for_each_filtered(|issue| {
         let head = &issue.head;
-        let is_member = head.deleted_at.is_none()
-            && head
-                .created_at
-                .is_none_or(|at| study.protocol.mining.admits(at))
-            && (repositories.is_empty() || repositories.contains(&head.key.repo));
-        if is_member {
-            if head.key.repo != last_repo {
-                last_repo.clone_from(&head.key.repo);
-                funnel.repositories_with_issues += 1;
-            }
-            funnel.grid_hits += usize::from(issue.grid.is_hit());
-            funnel.retained += usize::from(issue.retained());
-            members.push(head.key.to_string());
+        if head.deleted_at.is_none()
+            && study.protocol.mining.includes(head)
+            && is_wanted(&head.key.repo)
+        {
+            let key = || head.key.to_string();
+            members.all.push(key());
+            members.grid_hits.extend(issue.grid.is_hit().then(key));
+            members.retained.extend(issue.retained().then(key));
+            with_issues.insert(issue.head.key.repo);
         }
         Ok(())
     })?;
-    (funnel.repositories, funnel.issues) = (coverage.len(), members.len());
+    let funnel = IssueFunnel {
+        repositories: coverage.len(),
+        repositories_with_issues: with_issues.len(),
+        issues: members.all.len(),
+        grid_hits: members.grid_hits.len(),
+        retained: members.retained.len(),
+    };
     let collection = Collection {
         name: name.to_owned(),
         frozen_at: at,

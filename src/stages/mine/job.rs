@@ -182,14 +182,7 @@ pub fn store_each(
     tally: &mut Tally,
     store: impl Fn(Listed) -> Result<Stored>,
 ) -> Result<()> {
-    let is_admitted = |listed: &Listed| {
-        listed
-            .issue
-            .head
-            .created_at
-            .is_some_and(|at| window.admits(at))
-    };
-    for listed in issues.into_iter().filter(is_admitted) {
+    for listed in (issues.into_iter()).filter(|listed| window.includes(&listed.issue.head)) {
         match store(listed)? {
             Stored::Added => tally.added += 1,
             Stored::Updated => tally.updated += 1,

@@ -141,7 +141,10 @@ impl<'a> Miner<'a> {
                 // It was named twice, once by an earlier name.
                 Ok((id, _)) if !seen.insert(id) => continue,
                 Ok((id, survey)) => self.mine(id, &survey, &mut meter, &mut mined.tally),
-                Err(error) => Err(error),
+                Err(error) => {
+                    mined.repo = target.name;
+                    Err(error)
+                }
             };
             outages = match outcome {
                 Ok(()) => 0,
@@ -198,20 +201,16 @@ impl<'a> Miner<'a> {
         } else {
             Vec::new()
         };
-        names.push(
-            target
-                .known
-                .as_ref()
-                .map_or(&target.name, |known| &known.name)
-                .clone(),
-        );
-        let adopt = |former: &String| {
-            study.log_rename(former, name)?;
-            study.corpus()?.adopt_repository(former, identity)
-        };
-        let ids: Vec<RepositoryId> = study
-            .corpus()?
-            .transaction(|| names.iter().map(adopt).collect())?;
+        let known_name = target.known.as_ref().map(|known| &known.name);
+        names.push(known_name.unwrap_or(&target.name).clone());
+        let corpus = study.corpus()?;
+        let ids = corpus.transaction(|| {
+            let adopt = |former: &String| corpus.adopt_repository(former, identity);
+            let ids: Vec<RepositoryId> = names.iter().map(adopt).try_collect()?;
+            // After a refusal no rename is logged, and a kill before the commit only repeats one.
+            (names.iter()).try_for_each(|former| study.log_rename(former, name))?;
+            Ok(ids)
+        })?;
         // A repository that is mined by name has skipped the funnel, and the funnel must say so.
         if !self.options.repositories.is_empty() && !study.selection()?.includes(name) {
             study.record_choices(&[Choice {

@@ -146,25 +146,16 @@ fn list_issues(job: &mut Job, pass: &Pass, mut cursor: Option<String>) -> Result
         };
         job.commit(|repository, checkpoint| {
             let generation = checkpoint.generation;
-            store_each(
-                page.issues,
-                &window,
-                &mut checkpoint.tally,
-                |Listed {
-                     issue,
-                     node_id,
-                     stamp,
-                 }| match api {
-                    Api::GraphQl => repository.store_whole(issue, &node_id, stamp, generation),
-                    Api::Rest => repository.store_opening(
-                        issue,
-                        &node_id,
-                        stamp,
-                        generation,
-                        pass.is_whole(),
-                    ),
-                },
-            )?;
+            let store = |listed: Listed| {
+                let (issue, id, stamp) = (listed.issue, &listed.node_id, listed.stamp);
+                match api {
+                    Api::GraphQl => repository.store_whole(issue, id, stamp, generation),
+                    Api::Rest => {
+                        repository.store_opening(issue, id, stamp, generation, pass.is_whole())
+                    }
+                }
+            };
+            store_each(page.issues, &window, &mut checkpoint.tally, store)?;
             if cursor.is_none() {
                 repository.drop_held_comments()?;
             }

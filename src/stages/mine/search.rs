@@ -25,8 +25,13 @@ pub struct Plan {
     probes: IndexMap<String, (Query, usize)>,
 }
 
-/// A generation's searches, by whether each is a probe, its id and its text.
-type Done = HashMap<(bool, String, String), Searched>;
+/// A generation's searches of one repository.
+struct Done<'a> {
+    repo: &'a str,
+    window: Mining,
+    /// By whether each is a probe, its id and its text.
+    searches: HashMap<(bool, String, String), Searched>,
+}
 
 impl Plan {
     pub fn new(vocabulary: &Vocabulary) -> Result<Self> {
@@ -62,22 +67,35 @@ impl Plan {
     }
 }
 
+impl<'a> Done<'a> {
+    fn new(repo: &'a str, window: Mining, searches: Vec<Searched>) -> Self {
+        let key = |r: &SearchRecord| (r.kind == SearchKind::Probe, r.id.clone(), r.query.clone());
+        Self {
+            repo,
+            window,
+            searches: searches.into_iter().map(|s| (key(&s.record), s)).collect(),
+        }
+    }
+
+    /// The search of `kind` for `query`, if it was sent or skipped.
+    fn take(&mut self, kind: SearchKind, id: &str, query: &Query) -> Option<Searched> {
+        let text = search::issue_query(query, self.repo, &self.window);
+        (self.searches).remove(&(kind == SearchKind::Probe, id.to_owned(), text))
+    }
+}
+
 pub fn run(job: &mut Job, plan: &Plan, full: bool) -> Result<()> {
+    // Threads that were cut at another closing date must be read again, though they are unchanged.
+    let earlier = job.checkpoint.finished.as_ref();
+    let refresh = full || earlier.is_some_and(|pass| pass.window.closed != job.window.closed);
     job.checkpoint.abandon_unless_it_serves(&job.window, full);
     if job.checkpoint.running.is_none() && (full || !job.is_current()) {
         job.begin(None);
     }
-    let mut done = by_key(job.repository.searches(job.checkpoint.generation)?);
-    let (name, window) = (job.name(), job.window);
-    let key = |is_probe, id: &str, query| {
-        (
-            is_probe,
-            id.to_owned(),
-            search::issue_query(query, name, &window),
-        )
-    };
+    let searches = job.repository.searches(job.checkpoint.generation)?;
+    let mut done = Done::new(job.name(), job.window, searches);
     let due: Vec<_> = (plan.queries.iter())
-        .filter(|(named, query)| !done.contains_key(&key(false, &named.id, query)))
+        .filter(|(named, query)| done.take(SearchKind::Query, &named.id, query).is_none())
         .collect();
     if !due.is_empty() && job.checkpoint.running.is_none() {
         // The tracker is as it was, so only the new queries are sent.
@@ -85,7 +103,7 @@ pub fn run(job: &mut Job, plan: &Plan, full: bool) -> Result<()> {
     }
     let mut hits_of = HashMap::new();
     for (term, (query, cells)) in &plan.probes {
-        let probed = match done.remove(&key(true, term, query)) {
+        let probed = match done.take(SearchKind::Probe, term, query) {
             Some(probed) => probed,
             None if due.iter().any(|(named, _)| named.terms.contains(term)) => {
                 probe(job, term, query, *cells)?
@@ -99,12 +117,14 @@ pub fn run(job: &mut Job, plan: &Plan, full: bool) -> Result<()> {
         .partition(|(named, _)| is_empty(&named.terms, &hits_of));
     skip(job, &empty)?;
     for (named, query) in wanted {
-        send(job, &named.id, query, full)?;
+        send(job, &named.id, query, refresh)?;
     }
     threads::complete(job, false)?;
-    if job.checkpoint.running.is_some() {
+    let queries = Some(job.study.queries_hash());
+    if job.checkpoint.running.is_some() || job.checkpoint.queries != queries {
         job.commit(|_, checkpoint| {
-            checkpoint.finished = checkpoint.running.take();
+            checkpoint.finished = checkpoint.running.take().or(checkpoint.finished.take());
+            checkpoint.queries = queries;
             Ok(())
         })?;
     }
@@ -113,31 +133,16 @@ pub fn run(job: &mut Job, plan: &Plan, full: bool) -> Result<()> {
 
 /// The searches to send if no cell can be skipped and each has one page of hits.
 pub fn estimate(plan: &Plan, prior: &Prior, survey: &Survey, window: &Mining) -> Result<usize> {
-    let done = match prior.repository.filter(|_| prior.stands) {
-        Some(repository) => by_key(repository.searches(prior.checkpoint.generation)?),
-        None => Done::new(),
+    let searches = match prior.repository.filter(|_| prior.stands) {
+        Some(repository) => repository.searches(prior.checkpoint.generation)?,
+        None => Vec::new(),
     };
-    let probes = plan
-        .probes
-        .iter()
-        .map(|(term, (query, _))| (true, term, query));
-    let queries = plan
-        .queries
-        .iter()
-        .map(|(named, query)| (false, &named.id, query));
-    let is_due = |&(is_probe, id, query): &(bool, &String, &Query)| {
-        !done.contains_key(&(
-            is_probe,
-            id.clone(),
-            search::issue_query(query, &survey.identity.name, window),
-        ))
-    };
-    Ok(probes.chain(queries).filter(is_due).count())
-}
-
-fn by_key(searches: Vec<Searched>) -> Done {
-    let key = |r: &SearchRecord| (r.kind == SearchKind::Probe, r.id.clone(), r.query.clone());
-    searches.into_iter().map(|s| (key(&s.record), s)).collect()
+    let mut done = Done::new(&survey.identity.name, *window, searches);
+    let probes = (plan.probes.iter()).map(|(term, (query, _))| (SearchKind::Probe, term, query));
+    let queries = (plan.queries.iter()).map(|(named, query)| (SearchKind::Query, &named.id, query));
+    let all = probes.chain(queries);
+    let due = all.filter(|&(kind, id, query)| done.take(kind, id, query).is_none());
+    Ok(due.count())
 }
 
 /// Whether the probes prove that a cell has no hit. However GitHub joins two terms, an issue that
@@ -163,17 +168,10 @@ fn probe(job: &mut Job, term: &str, query: &Query, cells: usize) -> Result<Searc
 }
 
 fn send(job: &mut Job, id: &str, query: &Query, refresh: bool) -> Result<()> {
-    let (corpus, repository, window, mut tally) = (
-        job.study.corpus()?,
-        job.repository,
-        job.window,
-        Tally::default(),
-    );
-    let store = |Listed {
-                     issue,
-                     node_id,
-                     stamp,
-                 }| repository.store_opening(issue, &node_id, stamp, 0, refresh);
+    let (corpus, repository, window) = (job.study.corpus()?, job.repository, job.window);
+    let mut tally = Tally::default();
+    let store =
+        |hit: Listed| repository.store_opening(hit.issue, &hit.node_id, hit.stamp, 0, refresh);
     // The checkpoint says that the pass is under way before any of its hits is in the corpus.
     job.commit(|_, _| Ok(()))?;
     let store_page = |hits| corpus.transaction(|| store_each(hits, &window, &mut tally, store));
@@ -217,10 +215,8 @@ fn ask(
     most: usize,
     mut sink: impl FnMut(Vec<Listed>) -> Result<()>,
 ) -> Result<(Searched, usize)> {
-    let (mut searched, before) = (
-        unanswered(job, kind, id, query),
-        job.client.usage().requests,
-    );
+    let mut searched = unanswered(job, kind, id, query);
+    let before = job.client.usage().requests;
     let name = job.name();
     let harvest = search::issues(job.client, query, name, &job.window, most, |hits| {
         searched

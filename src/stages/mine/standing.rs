@@ -10,7 +10,7 @@ use crate::domain::table::counted;
 use crate::study::Study;
 
 pub fn standing(study: &Study) -> Result<Standing> {
-    let (coverage, provenance) = (study.corpus()?.quick_coverage()?, study.provenance()?);
+    let (coverage, provenance) = (study.quick_coverage()?, study.provenance()?);
     let holding = coverage.iter().filter(|held| held.issues > 0).collect_vec();
     let mut detail = match holding.iter().map(|held| held.issues).sum() {
         0 => "no issues yet".to_owned(),
@@ -50,7 +50,7 @@ pub fn standing(study: &Study) -> Result<Standing> {
         }
     }
     if unfinished > 0 {
-        detail += &format!("; {unfinished} unfinished");
+        detail += &format!("; {unfinished} unfinished, or mined under earlier dates or queries");
     }
     if !untouched.is_empty() && !holding.is_empty() {
         detail += &format!("; {} more included", untouched.len());

@@ -6,7 +6,8 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use rusqlite::{Row, params};
 
-use super::{MinedRepository, RepositoryId};
+use super::identity::RepositoryId;
+use super::mined::{MinedRepository, in_window};
 use crate::domain::collection::{Comparison, Route, SearchKind, SearchRecord};
 use crate::domain::grid::GridMatch;
 use crate::study::Study;
@@ -45,7 +46,7 @@ impl MinedRepository<'_> {
         let mut select = self.corpus.db.prepare(&format!(
             "SELECT number, json FROM issues LEFT JOIN grid_matches ON issue = id
              WHERE repository = ? AND deleted_at IS NULL AND {}",
-            self.in_window()
+            in_window(&self.window)
         ))?;
         let rows = select.query_and_then([self.id], |row| {
             let found = row.get_ref(1)?.as_str_or_null()?.map(serde_json::from_str);
@@ -122,12 +123,13 @@ fn compare(
             found.queries.contains(&sum.id)
         };
         match (hits.contains(number), is_local) {
-            (true, true) => sum.both += 1,
+            (true, true) => sum.shared.push(format!("{repo}#{number}")),
             (true, false) => sum.only_github.push(format!("{repo}#{number}")),
             (false, true) => sum.only_local.push(format!("{repo}#{number}")),
             (false, false) => {}
         }
     }
+    sum.both = sum.shared.len();
 }
 
 fn read_search(row: &Row) -> Result<Searched> {

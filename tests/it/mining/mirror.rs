@@ -194,6 +194,51 @@ fn the_window_and_the_closing_date_bound_what_is_stored() {
 }
 
 #[test]
+fn wider_dates_make_mining_pending_and_an_earlier_closing_discards_no_comment() {
+    let (github, study) = (GitHub::start(), TestStudy::new("blank"));
+    study.edit_protocol("[mining]", "[mining]\nfrom = 2025-01-02");
+    let replies = || {
+        [
+            survey(1, 9),
+            page(1, &[issue(3, &[4, 6])], None),
+            hits(1, &[]),
+        ]
+    };
+    github.mine(&study, &["o/r"], 0, replies());
+    study.edit_protocol("from = 2025-01-02", "from = 2025-01-03");
+    assert_eq!(study.state("issues"), "done");
+    study.edit_protocol("from = 2025-01-03", "from = 2025-01-01");
+    assert_eq!(study.state("issues"), "pending");
+
+    study.edit_protocol("from = 2025-01-01", "closed = 2025-01-05");
+    github.mine(&study, &[], 0, replies());
+    assert_eq!(study.state("issues"), "done");
+    assert_eq!(stored(&study), ["o/r#3:1"]);
+    assert_eq!(
+        column(&study, "SELECT json ->> 'body' FROM deleted_comments"),
+        ["Day 6"]
+    );
+}
+
+#[test]
+fn a_rename_to_the_name_of_another_held_repository_is_not_followed() {
+    let (github, study) = (GitHub::start(), TestStudy::new("blank"));
+    let surveys = |first| batch(&[tracker(first, 1, 0, 9), tracker("o/b", 2, 0, 9)]);
+    let empty = || page(0, &[], None);
+    github.mine(
+        &study,
+        &["o/a", "o/b"],
+        0,
+        [surveys("o/a"), empty(), empty()],
+    );
+    let (finished, _) = github.mine(&study, &[], 3, [surveys("o/b")]);
+    assert_contains(&finished.stderr, "o/a: the corpus holds another repository");
+    assert_eq!(study.json(&["collections", "log"])["renames"], json!([]));
+    assert_eq!(study.json(&["repos", "list"])[0]["repo"], "o/a");
+    assert_eq!(study.state("issues"), "pending");
+}
+
+#[test]
 fn without_a_token_comments_come_from_the_list_and_gaps_from_their_thread() {
     let (github, study) = (GitHub::start(), TestStudy::new("blank"));
     let mut pull = rest_issue(4, "A pull request", 1);

@@ -1,0 +1,86 @@
+//! What the corpus holds of each repository, and whether that is all that the protocol asks for.
+
+use anyhow::Result;
+use itertools::Itertools;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::mined::{in_window, read_checkpoint};
+use crate::domain::collection::{Checkpoint, Coverage, Route};
+use crate::study::Study;
+use crate::study::corpus::Corpus;
+
+const COUNTS: &str =
+    "SELECT count(*), sum(comments_stored), count(deleted_at) FROM issues WHERE repository = ?";
+
+impl Study {
+    /// Each repository that was mined or has issues, in alphabetical order, with its counts within
+    /// the protocol's dates.
+    pub fn coverage(&self) -> Result<Vec<Coverage>> {
+        let dates = in_window(&self.protocol.mining);
+        self.select_coverage(&format!("{COUNTS} AND {dates} IS NOT FALSE"))
+    }
+
+    /// [`Self::coverage`] from an index alone: `issues` counts those of any date, and `comments`
+    /// and `deleted` are 0.
+    pub fn quick_coverage(&self) -> Result<Vec<Coverage>> {
+        self.select_coverage("SELECT count(*), 0, 0 FROM issues WHERE repository = ?")
+    }
+
+    /// A hash of the protocol's queries that, unlike a fingerprint, outlasts an upgrade.
+    pub fn queries_hash(&self) -> u64 {
+        let queries = self.protocol.vocabulary.queries();
+        let texts = queries.iter().map(|query| &query.text).sorted().join("\n");
+        xxh3_64(texts.as_bytes())
+    }
+
+    fn select_coverage(&self, counts: &str) -> Result<Vec<Coverage>> {
+        let queries = self.queries_hash();
+        self.corpus()?.select_coverage(counts, |checkpoint| {
+            checkpoint.is_complete() && !checkpoint.is_outdated(&self.protocol.mining, queries)
+        })
+    }
+}
+
+impl Corpus {
+    /// [`Study::coverage`] without regard to the protocol.
+    pub fn coverage(&self) -> Result<Vec<Coverage>> {
+        self.select_coverage(COUNTS, Checkpoint::is_complete)
+    }
+
+    fn select_coverage(
+        &self,
+        counts: &str,
+        is_complete: impl Fn(&Checkpoint) -> bool,
+    ) -> Result<Vec<Coverage>> {
+        let mut count = self.db.prepare(counts)?;
+        let mut select = self.db.prepare(
+            "SELECT id, name, route, json, mined_at FROM repositories
+             LEFT JOIN checkpoints ON checkpoints.repository = id AND route = (
+                 SELECT route FROM checkpoints WHERE repository = id
+                 ORDER BY mined_at IS NULL, route LIMIT 1)
+             WHERE route IS NOT NULL OR EXISTS (SELECT 1 FROM issues WHERE repository = repositories.id)
+             ORDER BY name",
+        )?;
+        let rows = select.query_and_then([], |row| {
+            let text = |column| anyhow::Ok(row.get_ref(column)?.as_str_or_null()?);
+            let id: i64 = row.get(0)?;
+            let (issues, comments, deleted): (u32, Option<u32>, u32) =
+                count.query_row([id], |row| row.try_into())?;
+            let checkpoint = text(3)?.map(read_checkpoint).transpose()?;
+            Ok(Coverage {
+                repo: row.get(1)?,
+                route: match text(2)? {
+                    None => Route::Imported,
+                    Some("searched") => Route::Searched,
+                    Some(_) => Route::Mirrored,
+                },
+                complete: checkpoint.as_ref().is_none_or(&is_complete),
+                mined_at: text(4)?.map(str::parse).transpose()?,
+                issues: issues as usize,
+                comments: comments.unwrap_or(0) as usize,
+                deleted: deleted as usize,
+            })
+        });
+        rows?.collect()
+    }
+}
