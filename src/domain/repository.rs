@@ -43,6 +43,9 @@ pub struct Discovery {
 pub struct DiscoverySearch {
     pub query: String,
     pub found: usize,
+    /// The names of those found; empty where only their count was recorded.
+    #[serde(default)]
+    pub repositories: Vec<String>,
     pub requests: u64,
     /// How often a range of dates was halved to get under GitHub's cap on results.
     pub bisections: u32,

@@ -7,7 +7,9 @@ use serde_json::json;
 use super::graphql::{Count, Named, Nodes, batch, repository_field};
 use super::page_size::PageSize;
 use super::{Client, Error, Result, Target, rest};
+use crate::domain::pseudonym::without_mentions;
 use crate::domain::repository::Repository;
+use crate::redact::redact;
 
 const FACTS: &str = "nameWithOwner databaseId url description primaryLanguage { name } \
     repositoryTopics(first: 20) { nodes { topic { name } } } stargazerCount isFork isArchived \
@@ -134,7 +136,7 @@ impl Reader {
 pub fn readme(client: &mut Client, repo: &str) -> Result<Option<String>> {
     match client.get_raw(&format!("repos/{repo}/readme")) {
         Err(Error::NotFound) => Ok(None),
-        other => other.map(Some),
+        other => Ok(Some(publishable(&other?))),
     }
 }
 
@@ -154,7 +156,7 @@ pub fn closed_titles(client: &mut Client, repo: &str) -> Result<Vec<String>> {
         .into_iter()
         .flatten()
         .flat_map(|holder| holder.issues.nodes);
-    Ok(issues.map(|issue| issue.title).collect())
+    Ok(issues.map(|issue| publishable(&issue.title)).collect())
 }
 
 pub fn tree(client: &mut Client, repo: &str) -> Result<Tree> {
@@ -164,6 +166,11 @@ pub fn tree(client: &mut Client, repo: &str) -> Result<Tree> {
     }
 }
 
+/// A screening's files are committed, so its texts hold no token, e-mail address or @mention.
+fn publishable(text: &str) -> String {
+    without_mentions(&redact(text))
+}
+
 impl FactsNode {
     fn into_repository(self) -> Repository {
         let topics = self.repository_topics.nodes.into_iter();
@@ -171,9 +178,7 @@ impl FactsNode {
             name: self.name_with_owner,
             github_id: self.database_id,
             url: self.url,
-            description: self
-                .description
-                .map(|text| crate::redact::redact(&text).into_owned()),
+            description: (self.description).map(|text| publishable(&text)),
             language: self.primary_language.map(|language| language.name),
             topics: topics.map(|node| node.topic.name).collect(),
             stars: self.stargazer_count,

@@ -11,44 +11,21 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::labels;
-use crate::domain::repository::{Choice, Discovery, DiscoverySearch, Membership, Source};
+use crate::domain::repository::{
+    Choice, Discovery, DiscoverySearch, Membership, Screening, Source,
+};
 use crate::domain::round::ItemKind;
 use crate::domain::standing::Standing;
 use crate::domain::table::{counted, thousands};
 use crate::github::{Budget, Client, search};
 use crate::progress::Progress;
 use crate::study::Study;
-pub use screen::{ScreenOptions, Screened, screen};
+pub use screen::{ScreenOptions, ScreenSummary, screen};
 
 pub fn standing(study: &Study) -> Result<Standing> {
-    const SCREEN: &str = "stargazer repos screen";
-    let protocol = &study.protocol.repositories;
-    let screening = study.screening()?;
-    if let Some(Discovery {
-        date,
-        searches,
-        repositories,
-    }) = study.discovery()?
-        && (screening.as_ref())
-            .is_none_or(|s| (s.discovered, &s.searches) != (Some(date), &searches))
-    {
-        let found = counted(repositories.len(), "repository");
-        return Ok(Standing::pending(
-            format!("{found} found, not yet screened"),
-            SCREEN,
-        ));
-    }
-    let changed = (screening.as_ref())
-        .is_some_and(|s| (&s.automatic, &s.manual) != (&protocol.automatic, &protocol.manual));
-    if changed
-        || study
-            .inspected_with()?
-            .is_some_and(|tools| tools != protocol.tools)
-    {
-        return Ok(Standing::pending(
-            "the criteria or the tools changed after the screening",
-            SCREEN,
-        ));
+    let (protocol, screening) = (&study.protocol.repositories, study.screening()?);
+    if let Some(standing) = outdated(study, screening.as_ref())? {
+        return Ok(standing);
     }
     let selection = study.selection_after(screening.as_ref())?;
     let included = selection.in_state(Membership::Included).collect_vec();
@@ -86,6 +63,44 @@ pub fn standing(study: &Study) -> Result<Standing> {
     })
 }
 
+/// What is pending if the discovery or the screening is behind what it rests on.
+fn outdated(study: &Study, screening: Option<&Screening>) -> Result<Option<Standing>> {
+    let protocol = &study.protocol.repositories;
+    let pending = |detail: &str, command: &str| {
+        Ok(Some(Standing::pending(
+            detail,
+            format!("stargazer repos {command}"),
+        )))
+    };
+    if let Some(Discovery {
+        date,
+        searches,
+        repositories,
+    }) = study.discovery()?
+    {
+        let sent = searches.iter().map(|search| &search.query);
+        // Nothing can be discovered without searches, or of a fictional study's repositories.
+        let can_discover = !protocol.searches.is_empty() && !study.protocol.fictional;
+        if can_discover && sent.sorted().ne(protocol.searches.iter().sorted()) {
+            return pending("the searches changed after the discovery", "discover");
+        }
+        if screening.is_none_or(|s| (s.discovered, &s.searches) != (Some(date), &searches)) {
+            let found = counted(repositories.len(), "repository");
+            return pending(&format!("{found} found, not yet screened"), "screen");
+        }
+    }
+    let criteria = (&protocol.automatic, &protocol.manual);
+    if screening.is_some_and(|s| (&s.automatic, &s.manual) != criteria)
+        || (study.inspected_with()?).is_some_and(|tools| tools != protocol.tools)
+    {
+        return pending(
+            "the criteria or the tools changed after the screening",
+            "screen",
+        );
+    }
+    Ok(None)
+}
+
 /// The command with which people get on with deciding the manual criteria.
 fn deciding_command(study: &Study) -> Result<String> {
     let rounds = study.rounds()?;
@@ -111,9 +126,9 @@ pub fn discover(study: &Study) -> Result<Discovery> {
     );
     let (mut client, date) = (Client::from_environment(&study.root)?, today());
     let progress = Progress::new("Searching for repositories", queries.len() as u64);
-    let (mut searches, mut names) = (Vec::new(), Vec::new());
+    let mut searches: Vec<DiscoverySearch> = Vec::new();
     for query in queries {
-        let (search, found) = resumable(study, &format!("{date} search {query}"), || {
+        let search = resumable(study, &format!("{date} discover {query}"), || {
             let before = client.usage().requests;
             let report = |found| {
                 progress.set_detail(format!("{} found by {query}", thousands(found)));
@@ -121,64 +136,63 @@ pub fn discover(study: &Study) -> Result<Discovery> {
             };
             let (found, harvest) = search::repositories(&mut client, query, report)
                 .with_context(|| format!("cannot search for `{query}`"))?;
-            let search = DiscoverySearch {
+            Ok(DiscoverySearch {
                 query: query.clone(),
                 found: found.len(),
+                repositories: alphabetical(found),
                 requests: client.usage().requests - before,
                 bisections: harvest.splits,
                 unreachable: harvest.unreachable,
-            };
-            Ok((search, found))
+            })
         })?;
         searches.push(search);
-        names.extend(found);
         progress.set_detail(client.quota_left(Budget::Search));
         progress.advance(1);
     }
     let discovery = Discovery {
         date,
+        repositories: alphabetical(searches.iter().flat_map(|s| s.repositories.clone())),
         searches,
-        repositories: alphabetical(names),
     };
     study.save_discovery(&discovery)?;
     study.corpus()?.forget_fetched()?;
     Ok(discovery)
 }
 
-/// Includes or removes repositories by hand. Returns those whose membership that changed.
+/// Includes or removes repositories by hand. Returns for how many that changed the membership.
 pub fn choose(
     study: &Study,
     names: &[String],
     include: bool,
     reason: Option<&str>,
-) -> Result<Vec<String>> {
-    let selection = study.selection()?;
-    let present_name = study.present_name()?;
-    let mut changed = Vec::new();
-    for name in names
-        .iter()
-        .map(|name| present_name(name))
-        .unique_by(|name| name.to_lowercase())
-    {
-        let state = selection.member(&name).map(|member| member.state);
-        ensure!(
-            include || state.is_some(),
-            "{name} is not among the study's repositories; `stargazer repos list` shows them"
-        );
-        let wanted = if include {
-            Membership::Included
-        } else {
-            Membership::Dropped
-        };
-        changed.extend((state != Some(wanted)).then_some(name));
-    }
-    let choice = |repo: &String| Choice {
-        repo: repo.clone(),
-        include,
-        at: Timestamp::now(),
-        reason: reason.map(str::to_owned),
+) -> Result<usize> {
+    let (selection, present_name) = (study.selection()?, study.present_name()?);
+    let wanted = if include {
+        Membership::Included
+    } else {
+        Membership::Dropped
     };
-    study.record_choices(&changed.iter().map(choice).collect_vec())?;
+    let (mut choices, mut changed) = (Vec::new(), 0);
+    let names = names.iter().map(|name| present_name(name));
+    for repo in names.unique_by(|name| name.to_lowercase()) {
+        let member = selection.member(&repo);
+        ensure!(
+            include || member.is_some(),
+            "{repo} is not among the study's repositories; `stargazer repos list` shows them"
+        );
+        let as_wanted = member.filter(|member| member.state == wanted);
+        changed += usize::from(as_wanted.is_none());
+        // A choice that agrees with the funnel or the protocol still holds once those change.
+        if as_wanted.is_none_or(|member| member.source != Source::Hand) {
+            choices.push(Choice {
+                repo,
+                include,
+                at: Timestamp::now(),
+                reason: reason.map(str::to_owned),
+            });
+        }
+    }
+    study.record_choices(&choices)?;
     Ok(changed)
 }
 

@@ -32,7 +32,7 @@ pub struct Arguments {
     /// Once mining is complete, freeze the result as a collection of this name
     #[arg(long = "as", value_name = "NAME")]
     collection: Option<String>,
-    /// Use the REST API even with a token; it takes about six times the quota
+    /// Use the REST API even with a token; it takes about seven times the quota
     #[arg(long)]
     rest: bool,
 }

@@ -33,6 +33,9 @@ pub enum Command {
         /// A list of more such repositories, as `repos import` reads it
         #[arg(long, value_name = "FILE")]
         from: Option<PathBuf>,
+        /// The worksheet of an xlsx file that has several lists
+        #[arg(long, value_name = "NAME", requires = "from")]
+        worksheet: Option<String>,
         /// Look for MLOps tools in the dropped repositories too, at two requests each
         #[arg(long)]
         inspect_dropped: bool,
@@ -88,31 +91,21 @@ impl Command {
             Self::Screen {
                 mut nominated,
                 from,
+                worksheet,
                 inspect_dropped,
             } => {
                 if let Some(file) = from {
-                    nominated.extend(repository_list::read(&file, None)?);
+                    nominated.extend(repository_list::read(&file, worksheet.as_deref())?);
                 }
-                return screen(
-                    invocation,
-                    &ScreenOptions {
-                        nominated,
-                        inspect_dropped,
-                    },
-                );
+                let options = ScreenOptions {
+                    nominated,
+                    inspect_dropped,
+                };
+                return screen(invocation, &options);
             }
             Self::List => invocation.output.table(&list(&invocation.study()?)?)?,
             Self::Funnel => print_funnel(invocation, &invocation.study()?)?,
-            Self::Show { repository } => {
-                let candidates = invocation.study()?.candidates()?;
-                let is_asked = |c: &&Candidate| c.repository.name.eq_ignore_ascii_case(&repository);
-                let candidate = candidates.iter().find(is_asked).with_context(|| {
-                    format!("{repository} is no survivor of a screening; `stargazer repos list` says where it stands")
-                })?;
-                invocation
-                    .output
-                    .show(candidate, || printable(&describe(candidate)).into_owned())?;
-            }
+            Self::Show { repository } => show(invocation, &repository)?,
             Self::Add {
                 repositories,
                 reason,
@@ -195,12 +188,12 @@ fn choose(
 ) -> Result<()> {
     let (study, _lock) = invocation.study_for_writing()?;
     let changed = repos::choose(&study, names, include, reason.as_deref())?;
-    let mut message = match (include, counted(changed.len(), "repository")) {
+    let mut message = match (include, counted(changed, "repository")) {
         (true, count) => format!("Added {count} by hand, outside the funnel"),
         (false, count) => format!("Removed {count}"),
     };
-    if changed.len() < names.len() {
-        message += &format!("; {} needed no change", names.len() - changed.len());
+    if changed < names.len() {
+        message += &format!("; {} needed no change", names.len() - changed);
     }
     progress::note(message);
     Ok(())
@@ -208,8 +201,9 @@ fn choose(
 
 fn list(study: &Study) -> Result<Table> {
     let (screening, inspections) = (study.screening()?, study.inspections()?);
-    let coverage = study.corpus()?.coverage()?;
-    let key = |name: &str| name.to_lowercase();
+    let coverage = study.coverage()?;
+    let present = study.present_name()?;
+    let key = |name: &str| present(name).to_lowercase();
     let screened = screening
         .iter()
         .flat_map(|screening| &screening.repositories);
@@ -274,6 +268,19 @@ fn print_funnel(invocation: &Invocation, study: &Study) -> Result<()> {
         });
         aligned(&Table::new(["", "step", "repositories", "change"], rows))
     })
+}
+
+fn show(invocation: &Invocation, asked: &str) -> Result<()> {
+    let study = invocation.study()?;
+    let (candidates, present) = (study.candidates()?, study.present_name()?);
+    let is_asked =
+        |c: &&Candidate| present(&c.repository.name).eq_ignore_ascii_case(&present(asked));
+    let candidate = candidates.iter().find(is_asked).with_context(|| {
+        format!(
+            "{asked} is no survivor of a screening; `stargazer repos list` says where it stands"
+        )
+    })?;
+    (invocation.output).show(candidate, || printable(&describe(candidate)).into_owned())
 }
 
 fn describe(candidate: &Candidate) -> String {

@@ -1,6 +1,6 @@
 //! Which repositories are in the study, and the funnel that says why.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use itertools::Itertools;
 use jiff::Timestamp;
@@ -39,6 +39,9 @@ pub struct FunnelStep {
     /// Repositories that wait for people's decision.
     pub pending: usize,
     pub remaining: usize,
+    /// The names of those that remain; a frozen collection does not keep them.
+    #[serde(skip)]
+    pub repositories: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,6 +78,14 @@ pub enum Source {
     Hand,
 }
 
+/// Whom one step of the funnel adds, drops for which reason, and holds back.
+#[derive(Default)]
+struct Change<'a> {
+    added: Vec<String>,
+    drops: Vec<(String, &'a str)>,
+    pending: Vec<String>,
+}
+
 const EXCLUDED_BY_SCREENERS: &str = "excluded by the screeners";
 const REMOVED_BY_HAND: &str = "removed by hand";
 
@@ -97,8 +108,12 @@ impl Selection {
             selection.apply_screening(screening, decision);
         }
         selection.apply_choices(listed, choices, |name| present_name(name).to_lowercase());
-        for member in &mut selection.members {
-            member.repo = present_name(&member.repo);
+        let in_steps = selection
+            .funnel
+            .iter_mut()
+            .flat_map(|step| &mut step.repositories);
+        for name in in_steps.chain(selection.members.iter_mut().map(|member| &mut member.repo)) {
+            *name = present_name(name);
         }
         selection
             .members
@@ -124,20 +139,24 @@ impl Selection {
     fn apply_screening(&mut self, screening: &Screening, decision: impl Fn(&str) -> Option<bool>) {
         let all = &screening.repositories;
         let dropped_by = |criterion: Option<&str>| {
-            let drops = all.iter().filter_map(|screened| screened.dropped.as_ref());
-            let own = drops.filter(|dropped| dropped.criterion.as_deref() == criterion);
-            own.map(|dropped| dropped.reason.as_str()).collect_vec()
+            let drops = all.iter().filter_map(|screened| {
+                let dropped = screened.dropped.as_ref()?;
+                let drop = || (screened.name.clone(), dropped.reason.as_str());
+                (dropped.criterion.as_deref() == criterion).then(drop)
+            });
+            Change::dropping(drops.collect())
         };
-        self.push_step("", "Unique repositories", all.len(), &[], 0);
+        let names = all.iter().map(|screened| screened.name.clone());
+        self.push_step("", "Unique repositories", Change::adding(names.collect()));
         let unreadable = dropped_by(None);
-        if !unreadable.is_empty() {
-            self.push_step("", "Readable", 0, &unreadable, 0);
+        if !unreadable.drops.is_empty() {
+            self.push_step("", "Readable", unreadable);
         }
         for criterion in &screening.automatic {
-            let drops = dropped_by(Some(&criterion.id));
-            self.push_step(&criterion.id, &criterion.require.label(), 0, &drops, 0);
+            let change = dropped_by(Some(&criterion.id));
+            self.push_step(&criterion.id, &criterion.require.label(), change);
         }
-        let mut excluded = Vec::new();
+        let mut manual = Change::default();
         for screened in all {
             let (state, reason) = match &screened.dropped {
                 Some(dropped) => (Membership::Dropped, Some(dropped.reason.clone())),
@@ -145,10 +164,15 @@ impl Selection {
                 None => match decision(&screened.name) {
                     Some(true) => (Membership::Included, None),
                     Some(false) => {
-                        excluded.push(EXCLUDED_BY_SCREENERS);
+                        manual
+                            .drops
+                            .push((screened.name.clone(), EXCLUDED_BY_SCREENERS));
                         (Membership::Dropped, Some(EXCLUDED_BY_SCREENERS.to_owned()))
                     }
-                    None => (Membership::Pending, None),
+                    None => {
+                        manual.pending.push(screened.name.clone());
+                        (Membership::Pending, None)
+                    }
                 },
             };
             self.members.push(Member {
@@ -160,8 +184,7 @@ impl Selection {
         }
         if !screening.manual.is_empty() {
             let ids = screening.manual.iter().map(|c| &c.id).join(", ");
-            let pending = self.in_state(Membership::Pending).count();
-            self.push_step(&ids, "Included by the screeners", 0, &excluded, pending);
+            self.push_step(&ids, "Included by the screeners", manual);
         }
     }
 
@@ -182,56 +205,91 @@ impl Selection {
         let screened: BTreeMap<String, usize> = (self.members.iter().enumerate())
             .map(|(index, member)| (identity(&member.repo), index))
             .collect();
-        let (mut added, mut removed) = (0, Vec::new());
+        let (mut added, mut removed) = (Vec::new(), Vec::new());
         for (key, (repo, include, source, reason)) in last_word {
             let earlier = screened.get(&key).map(|&index| &mut self.members[index]);
             let was = earlier.as_ref().map(|member| member.state);
+            let repo = earlier.as_ref().map_or(repo, |member| &member.repo).clone();
             let (state, reason) = match (include, was) {
                 (true, Some(Membership::Included)) | (false, Some(Membership::Dropped)) => continue,
                 (true, _) => {
-                    added += 1;
+                    added.push(repo.clone());
                     (Membership::Included, reason)
                 }
                 (false, _) => {
-                    removed.extend((was == Some(Membership::Included)).then_some(REMOVED_BY_HAND));
+                    if was == Some(Membership::Included) {
+                        removed.push((repo.clone(), REMOVED_BY_HAND));
+                    }
                     let reason = reason.unwrap_or_else(|| REMOVED_BY_HAND.to_owned());
                     (Membership::Dropped, Some(reason))
                 }
             };
-            let member = |repo: &String| Member {
-                repo: repo.clone(),
+            let member = Member {
+                repo,
                 state,
                 source,
                 reason,
             };
             match earlier {
-                Some(earlier) => *earlier = member(&earlier.repo),
-                None => self.members.push(member(repo)),
+                Some(earlier) => *earlier = member,
+                None => self.members.push(member),
             }
         }
         if !removed.is_empty() {
-            self.push_step("", "Not removed by hand", 0, &removed, 0);
+            self.push_step("", "Not removed by hand", Change::dropping(removed));
         }
-        if added > 0 {
-            self.push_step("", "Added by hand, outside the funnel", added, &[], 0);
+        if !added.is_empty() {
+            self.push_step(
+                "",
+                "Added by hand, outside the funnel",
+                Change::adding(added),
+            );
         }
     }
 
-    fn push_step(&mut self, id: &str, label: &str, added: usize, drops: &[&str], pending: usize) {
-        let before = self.funnel.last().map_or(0, |step| step.remaining);
-        let counts = drops.iter().sorted().dedup_with_count();
+    fn push_step(&mut self, id: &str, label: &str, change: Change) {
+        let Change {
+            added,
+            drops,
+            pending,
+        } = change;
+        let leaving: HashSet<_> = drops.iter().map(|(name, _)| name).chain(&pending).collect();
+        let before = self
+            .funnel
+            .last()
+            .into_iter()
+            .flat_map(|step| &step.repositories);
+        let staying = before.filter(|name| !leaving.contains(name));
+        let repositories = staying.chain(&added).cloned().collect_vec();
+        let reasons = drops.iter().map(|&(_, reason)| reason).sorted();
+        let count = |(count, reason): (usize, &str)| DropCount {
+            reason: reason.to_owned(),
+            count,
+        };
         self.funnel.push(FunnelStep {
             criterion: id.to_owned(),
             label: label.to_owned(),
-            added,
-            drops: counts
-                .map(|(count, reason)| DropCount {
-                    reason: (*reason).to_owned(),
-                    count,
-                })
-                .collect(),
-            pending,
-            remaining: (before + added).saturating_sub(drops.len() + pending),
+            added: added.len(),
+            drops: reasons.dedup_with_count().map(count).collect(),
+            pending: pending.len(),
+            remaining: repositories.len(),
+            repositories,
         });
+    }
+}
+
+impl<'a> Change<'a> {
+    fn adding(added: Vec<String>) -> Self {
+        Self {
+            added,
+            ..Self::default()
+        }
+    }
+
+    fn dropping(drops: Vec<(String, &'a str)>) -> Self {
+        Self {
+            drops,
+            ..Self::default()
+        }
     }
 }

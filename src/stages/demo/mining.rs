@@ -169,6 +169,7 @@ fn screen(study: &Study, engines: &[(String, Vec<Issue>)]) -> Result<()> {
     let searches = vec![DiscoverySearch {
         query: "org:example-org fork:true".to_owned(),
         found: repositories.len(),
+        repositories: repositories.iter().map(|r| r.name.clone()).collect(),
         requests: 2,
         bisections: 0,
         unreachable: 0,
@@ -176,7 +177,7 @@ fn screen(study: &Study, engines: &[(String, Vec<Issue>)]) -> Result<()> {
     study.save_discovery(&Discovery {
         date: SCREENED,
         searches: searches.clone(),
-        repositories: repositories.iter().map(|r| r.name.clone()).collect(),
+        repositories: searches[0].repositories.clone(),
     })?;
     let screening = Screening {
         date: SCREENED,

@@ -9,9 +9,9 @@ use jiff::civil::Date;
 
 use super::{alphabetical, resumable, today};
 use crate::domain::fingerprint::Fingerprint;
-use crate::domain::pseudonym::without_mentions;
+use crate::domain::protocol::repositories::Repositories;
 use crate::domain::repository::{
-    self, Candidate, Dropped, Inspection, Membership, Repository, Screening, Source,
+    Candidate, Dropped, Inspection, Membership, Repository, Screened, Screening, Source,
 };
 use crate::domain::table::counted;
 use crate::github::repositories::{self as api, Reader};
@@ -19,7 +19,6 @@ use crate::github::{self, Budget, Client};
 use crate::mlops::criteria::EvidenceFinder;
 use crate::mlops::{FileScanner, file_kind};
 use crate::progress::{self, Progress};
-use crate::redact::redact;
 use crate::study::Study;
 
 const MAX_README_BYTES: usize = 100_000;
@@ -34,7 +33,7 @@ pub struct ScreenOptions {
     pub inspect_dropped: bool,
 }
 
-pub struct Screened {
+pub struct ScreenSummary {
     /// How many repositories were looked through for tools, and in how many that failed.
     pub inspected: usize,
     pub failed: usize,
@@ -51,92 +50,50 @@ struct Screener<'a> {
     date: Date,
 }
 
-pub fn screen(study: &Study, options: &ScreenOptions) -> Result<Screened> {
+pub fn screen(study: &Study, options: &ScreenOptions) -> Result<ScreenSummary> {
     let protocol = &study.protocol.repositories;
-    let ids = protocol
-        .automatic
-        .iter()
-        .map(|c| &c.id)
-        .chain(protocol.manual.iter().map(|c| &c.id));
-    let repeated = ids.duplicates().join(", ");
-    ensure!(
-        repeated.is_empty(),
-        "study.toml has two repository criteria named {repeated}; rename one"
-    );
-    let (finder, scanner) = (
-        EvidenceFinder::new(&protocol.manual)?,
-        FileScanner::new(&protocol.tools)?,
-    );
-    let discovery = study.discovery()?;
-    let earlier = study
-        .screening()?
-        .into_iter()
-        .flat_map(|screening| screening.nominated);
-    let nominated = alphabetical(earlier.chain(options.nominated.clone()));
-    let found = discovery
-        .iter()
-        .flat_map(|discovery| &discovery.repositories);
+    check_ids(protocol)?;
+    let finder = EvidenceFinder::new(&protocol.manual)?;
+    let scanner = FileScanner::new(&protocol.tools)?;
+    let (discovery, earlier) = (study.discovery()?, study.screening()?);
+    let selection = study.selection_after(earlier.as_ref())?;
+    let nominated = earlier.into_iter().flat_map(|earlier| earlier.nominated);
+    let nominated = alphabetical(nominated.chain(options.nominated.clone()));
+    let found = discovery.iter().flat_map(|found| &found.repositories);
     let names = alphabetical(found.chain(&nominated).cloned());
-    let selection = study.selection()?;
-    let by_hand = selection
-        .in_state(Membership::Included)
-        .filter(|m| m.source != Source::Funnel);
-    let by_hand = by_hand.map(|member| member.repo.clone()).collect_vec();
+    let by_hand = (selection.in_state(Membership::Included))
+        .filter(|member| member.source != Source::Funnel)
+        .map(|member| member.repo.clone())
+        .collect_vec();
+    let has_funnel = discovery.is_some() || !names.is_empty();
     ensure!(
-        discovery.is_some() || !names.is_empty() || !by_hand.is_empty(),
+        has_funnel || !by_hand.is_empty(),
         "there is nothing to screen; run `stargazer repos discover`, or name repositories"
     );
-    let mut screener = Screener {
-        study,
-        client: Client::from_environment(&study.root)?,
-        reader: Reader::default(),
-        date: today(),
-    };
-    ensure!(
-        screener.client.has_token(),
-        "screening uses GitHub's GraphQL API, which needs a token; set GH_TOKEN or run `gh auth login`"
-    );
 
+    let mut screener = Screener::new(study)?;
     let facts = screener.facts(&alphabetical(names.iter().chain(&by_hand).cloned()))?;
     let facts_of = |name: &String| &facts[&name.to_lowercase()];
     let repositories = screener.judge(names.iter().map(|name| (name, facts_of(name))));
-    let survivors = repositories
-        .iter()
-        .filter(|r| r.dropped.is_none())
-        .filter_map(|r| r.facts.as_ref());
-    let candidates = screener.candidates(&finder, &survivors.collect_vec())?;
-
-    let (readable, unreadable): (Vec<_>, Vec<_>) =
-        by_hand.iter().partition(|name| facts_of(name).is_ok());
-    if !unreadable.is_empty() {
-        progress::warn(format!(
-            "GitHub does not show {} added by hand: {}",
-            counted(unreadable.len(), "repository"),
-            unreadable.iter().join(", ")
-        ));
-    }
-    let wanted = repositories
-        .iter()
-        .filter(|r| options.inspect_dropped || r.dropped.is_none());
-    let inspected = (wanted.filter_map(|r| r.facts.as_ref()))
-        .chain(
-            readable
-                .into_iter()
-                .filter_map(|name| facts_of(name).as_ref().ok()),
-        )
+    let readable = |with_dropped: bool| {
+        let wanted = (repositories.iter()).filter(move |r| with_dropped || r.dropped.is_none());
+        wanted.filter_map(|screened| screened.facts.as_ref())
+    };
+    let candidates = screener.candidates(&finder, &readable(false).collect_vec())?;
+    warn_of_unreadable(by_hand.iter().filter(|name| facts_of(name).is_err()));
+    let inspected = readable(options.inspect_dropped)
+        .chain(by_hand.iter().flat_map(facts_of))
         .filter(|_| !protocol.tools.is_empty());
     let inspected = alphabetical(inspected.map(|facts| facts.name.clone()));
     let inspections = screener.inspections(&scanner, &inspected)?;
 
     let requests = screener.client.usage().requests;
     study.save_inspections(&inspections)?;
-    if discovery.is_some() || !names.is_empty() {
+    if has_funnel {
         let screening = Screening {
             date: screener.date,
-            discovered: discovery.as_ref().map(|discovery| discovery.date),
-            searches: discovery
-                .map(|discovery| discovery.searches)
-                .unwrap_or_default(),
+            discovered: discovery.as_ref().map(|found| found.date),
+            searches: discovery.map(|found| found.searches).unwrap_or_default(),
             nominated,
             automatic: protocol.automatic.clone(),
             manual: protocol.manual.clone(),
@@ -149,14 +106,28 @@ pub fn screen(study: &Study, options: &ScreenOptions) -> Result<Screened> {
     if failed == 0 {
         study.corpus()?.forget_fetched()?;
     }
-    Ok(Screened {
+    Ok(ScreenSummary {
         inspected: inspections.len(),
         failed,
         requests,
     })
 }
 
-impl Screener<'_> {
+impl<'a> Screener<'a> {
+    fn new(study: &'a Study) -> Result<Self> {
+        let client = Client::from_environment(&study.root)?;
+        ensure!(
+            client.has_token(),
+            "screening uses GitHub's GraphQL API, which needs a token; set GH_TOKEN or run `gh auth login`"
+        );
+        Ok(Self {
+            study,
+            client,
+            reader: Reader::default(),
+            date: today(),
+        })
+    }
+
     /// The facts of each of `names`, by the name in lower case.
     fn facts(&mut self, names: &[String]) -> Result<HashMap<String, Facts>> {
         let (corpus, date) = (self.study.corpus()?, self.date);
@@ -198,28 +169,23 @@ impl Screener<'_> {
     }
 
     /// Each repository once, under its present name, with the first criterion that it fails.
-    fn judge<'a>(
-        &self,
-        named: impl Iterator<Item = (&'a String, &'a Facts)>,
-    ) -> Vec<repository::Screened> {
+    fn judge<'b>(&self, named: impl Iterator<Item = (&'b String, &'b Facts)>) -> Vec<Screened> {
         let criteria = &self.study.protocol.repositories.automatic;
         let mut all = IndexMap::new();
         for (asked, facts) in named {
             let name = facts.as_ref().map_or(asked, |facts| &facts.name);
-            let screened = all
-                .entry(name.to_lowercase())
-                .or_insert_with(|| repository::Screened {
-                    name: name.clone(),
-                    former_names: Vec::new(),
-                    facts: facts.clone().ok(),
-                    dropped: match facts {
-                        Ok(facts) => facts.first_failure(criteria, self.date),
-                        Err(reason) => Some(Dropped {
-                            criterion: None,
-                            reason: reason.clone(),
-                        }),
-                    },
-                });
+            let screened = all.entry(name.to_lowercase()).or_insert_with(|| Screened {
+                name: name.clone(),
+                former_names: Vec::new(),
+                facts: facts.clone().ok(),
+                dropped: match facts {
+                    Ok(facts) => facts.first_failure(criteria, self.date),
+                    Err(reason) => Some(Dropped {
+                        criterion: None,
+                        reason: reason.clone(),
+                    }),
+                },
+            });
             if !asked.eq_ignore_ascii_case(name) {
                 screened.former_names.push(asked.clone());
             }
@@ -234,22 +200,16 @@ impl Screener<'_> {
         survivors: &[&Repository],
     ) -> Result<Vec<Candidate>> {
         let progress = Progress::new("Reading READMEs", survivors.len() as u64);
-        let clean = |text: &str| without_mentions(&redact(text));
         let candidate = |&facts: &&Repository| {
             let name = &facts.name;
-            let (readme, titles) =
-                resumable(self.study, &format!("{} readme {name}", self.date), || {
-                    let readme =
-                        api::readme(&mut self.client, name)?.map(|text| shortened(clean(&text)));
-                    let titles = api::closed_titles(&mut self.client, name)?;
-                    Ok((
-                        readme,
-                        titles.iter().map(|title| clean(title)).collect_vec(),
-                    ))
-                })
-                .with_context(|| {
-                    format!("cannot read {name}; `stargazer repos screen` resumes from there")
-                })?;
+            let fetch = || {
+                let readme = api::readme(&mut self.client, name)?.map(shortened);
+                Ok((readme, api::closed_titles(&mut self.client, name)?))
+            };
+            let failed =
+                || format!("cannot read {name}; `stargazer repos screen` resumes from there");
+            let key = format!("{} readme {name}", self.date);
+            let (readme, titles) = resumable(self.study, &key, fetch).with_context(failed)?;
             progress.set_detail(self.client.quota_left(Budget::Rest));
             progress.advance(1);
             Ok(finder.candidate(facts.clone(), readme, titles))
@@ -276,17 +236,10 @@ impl Screener<'_> {
 
     fn inspect(&mut self, scanner: &FileScanner, name: &str) -> github::Result<Inspection> {
         let tree = api::tree(&mut self.client, name)?;
-        let entries = tree
-            .entries
-            .iter()
-            .sorted_by_key(|entry| entry.path.matches('/').count());
-        let entries = entries.collect_vec();
-        let mut evidence = scanner.tool_files(
-            &entries
-                .iter()
-                .map(|entry| entry.path.as_str())
-                .collect_vec(),
-        );
+        let mut entries = tree.entries;
+        entries.sort_by_key(|entry| entry.path.matches('/').count());
+        let all_paths = entries.iter().map(|entry| entry.path.as_str());
+        let mut evidence = scanner.tool_files(&all_paths.collect_vec());
         let files = (entries.iter())
             .filter_map(|entry| Some((entry.path.as_str(), file_kind(&entry.path)?, entry.size?)))
             .collect_vec();
@@ -308,6 +261,28 @@ impl Screener<'_> {
             partial: tree.truncated || files_read < files.len(),
             evidence,
         })
+    }
+}
+
+fn check_ids(protocol: &Repositories) -> Result<()> {
+    let automatic = protocol.automatic.iter().map(|criterion| &criterion.id);
+    let manual = protocol.manual.iter().map(|criterion| &criterion.id);
+    let repeated = automatic.chain(manual).duplicates().join(", ");
+    ensure!(
+        repeated.is_empty(),
+        "study.toml has two repository criteria named {repeated}; rename one"
+    );
+    Ok(())
+}
+
+fn warn_of_unreadable<'a>(added_by_hand: impl Iterator<Item = &'a String>) {
+    let names = added_by_hand.collect_vec();
+    if !names.is_empty() {
+        progress::warn(format!(
+            "GitHub does not show {} added by hand: {}",
+            counted(names.len(), "repository"),
+            names.iter().join(", ")
+        ));
     }
 }
 

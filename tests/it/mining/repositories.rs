@@ -23,7 +23,8 @@ mentions = ["dvc"]"#;
 fn facts(name: &str, stars: u32, fork: bool) -> Value {
     json!({
         "nameWithOwner": name, "databaseId": stars, "url": format!("https://github.com/{name}"),
-        "repositoryTopics": {"nodes": []}, "stargazerCount": stars, "isFork": fork, "isArchived": false,
+        "description": "By @rater-a", "repositoryTopics": {"nodes": []},
+        "stargazerCount": stars, "isFork": fork, "isArchived": false,
         "hasIssuesEnabled": true, "closed": {"totalCount": 50},
         "latest": {"nodes": [{"updatedAt": Timestamp::now()}]},
     })
@@ -90,9 +91,10 @@ fn a_screening_gives_each_drop_its_reason_and_each_survivor_its_evidence() {
         each(&study.json(&["repos", "funnel"]), "remaining"),
         json!([4, 3, 2, 2, 2, 1, 1, 1, 0])
     );
-    let evidence = &study.json(&["repos", "show", "o/r"])["evidence"][0];
+    let shown = study.json(&["repos", "show", "old/r"]);
+    assert!(!shown.to_string().contains("rater-a"), "{shown}");
     assert_eq!(
-        evidence["supports"],
+        shown["evidence"][0]["supports"],
         json!([{"term": "engine", "text": "An engine by [email]"}])
     );
     let (finished, _) = github.mine(&study, &[], 1, []);
@@ -114,7 +116,9 @@ fn a_screening_gives_each_drop_its_reason_and_each_survivor_its_evidence() {
     assert_eq!([&funnel[9]["added"], &funnel[9]["remaining"]], [2, 2]);
     assert_eq!(study.state("repositories"), "done");
     study.edit_protocol("stars = 200", "stars = 100");
-    assert_eq!(study.state("repositories"), "pending");
+    assert_contains(&study.ok(&["status"]).stdout, "stargazer repos screen");
+    study.edit_protocol("['engine']", "['engine', 'runtime']");
+    assert_contains(&study.ok(&["status"]).stdout, "stargazer repos discover");
 }
 
 #[test]
@@ -139,6 +143,12 @@ fn choices_by_hand_skip_the_funnel_and_the_funnel_says_so() {
         json!(["Added by hand, outside the funnel"])
     );
     assert_eq!(funnel[0]["remaining"], 2);
+
+    // A choice outlasts the list that it agreed with.
+    study.edit_protocol("include = []", "include = ['o/d']");
+    study.ok(&["repos", "add", "o/d"]);
+    study.edit_protocol("include = ['o/d']", "include = []");
+    assert_eq!(study.json(&["repos", "funnel"])[0]["remaining"], 3);
 }
 
 #[test]
@@ -149,8 +159,19 @@ fn the_template_can_mine_at_once_and_an_imported_corpus_is_done() {
         [study.state("repositories"), study.state("issues")],
         ["done", "pending"]
     );
-    study.import(&[harness::issue(1, "Slow", "")]);
+    let report =
+        "Decoding runs at 2 tokens/s on my Pixel 8, and its latency on Android is too high";
+    study.import(&[
+        harness::issue(1, "Slow on my phone", report),
+        harness::issue(2, "A typo", ""),
+    ]);
     assert_eq!(study.state("issues"), "done");
     study.ok(&["collections", "freeze", "imported"]);
-    assert_eq!(study.json(&["collections", "list"])[0]["issues"], 1);
+    assert_eq!(study.json(&["collections", "list"])[0]["issues"], 2);
+    for list in ["grid-hits", "kept"] {
+        assert_eq!(
+            study.read(&format!("collections/imported/{list}.txt")),
+            "o/r#1\n"
+        );
+    }
 }
