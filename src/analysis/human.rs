@@ -76,7 +76,7 @@ impl Sample {
         self
     }
 
-    /// `None` where people have decided no issue, or were not asked about one of the fields.
+    /// `None` where people have decided no issue, or have not answered one of the fields.
     pub(super) fn shares(
         &self,
         material: &Material,
@@ -85,13 +85,11 @@ impl Sample {
     ) -> Option<Finding> {
         let without = variant.without.map(|without| without.field.as_str());
         let fields = breakdown.fields().chain(without).collect_vec();
-        let is_human =
-            |field: &&str| self.schema.field(field).is_some() || BUILT_IN_FIELDS.contains(field);
         let read = (self.units.iter())
             .filter(|unit| unit.is_decided(&fields))
             .map(|unit| (unit, self.entry(material, breakdown, variant, unit)))
             .collect_vec();
-        if read.is_empty() || !fields.iter().all(is_human) {
+        if read.is_empty() || !fields.iter().all(|field| self.is_answered(field, &read)) {
             return None;
         }
         let entries = read
@@ -121,6 +119,16 @@ impl Sample {
         let n = Count::of(entries.iter().map(|(key, _)| *key));
         let notes = self.notes(&read);
         Some(variant.finding(RaterKind::Human, n, notes, Figures::Shares(shares)))
+    }
+
+    /// Whether GitHub or people give `field` its values. A sheet can leave out a whole column.
+    fn is_answered(&self, field: &str, read: &[Read]) -> bool {
+        if self.schema.field(field).is_none() {
+            return BUILT_IN_FIELDS.contains(&field);
+        }
+        let decisions = read.iter().map(|(unit, _)| &unit.decision);
+        let mut included = decisions.filter(|d| d.included == Some(true)).peekable();
+        included.peek().is_none() || included.any(|d| d.values.contains_key(field))
     }
 
     fn notes(&self, read: &[Read]) -> Vec<Note> {

@@ -1,6 +1,6 @@
 //! Chooses the round that answers the shares, and relates it to the corpus.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -27,6 +27,10 @@ pub struct Design {
     /// The issues that earlier rounds kept out of the draw, with their latest decision. They form
     /// one more stratum, so that a second round adds to the first.
     earlier: HashMap<IssueId, Decision>,
+    /// The names of those rounds.
+    joined: Vec<String>,
+    /// The issues that only rounds of another form kept out. Nothing stands for them.
+    apart: HashSet<IssueId>,
     /// The round's strata by their values; empty unless predictions are asked for.
     strata: HashMap<Vec<String>, usize>,
     /// Every issue's index among the cases.
@@ -73,6 +77,8 @@ impl Design {
         let stratum = match self.strata.is_empty() {
             true => None,
             false if self.earlier.contains_key(&issue.id) => Some(self.round.strata.len()),
+            // Beyond every stratum, so that no prediction of it counts.
+            false if self.apart.contains(&issue.id) => Some(usize::MAX),
             false => {
                 let fields = self.round.strata[0].values.keys();
                 let values = fields.map(|field| stratum(issue, field)).collect_vec();
@@ -97,9 +103,12 @@ impl Design {
             .collect_vec();
         // A pilot that no person labelled is no part of the sample.
         if earlier.iter().any(|(decision, ..)| is_decided(decision)) {
-            populations.push(round.excluded_items.max(earlier.len()));
+            let apart = self.apart.iter().filter(|id| self.frame.contains_key(id));
+            let apart = apart.count().min(round.excluded_items);
+            outside += apart;
+            populations.push((round.excluded_items - apart).max(earlier.len()));
             drawn.extend(earlier);
-            names.splice(..0, &round.excluded_rounds);
+            names.splice(..0, &self.joined);
         } else {
             outside += round.excluded_items;
         }
@@ -133,19 +142,21 @@ impl Design {
     }
 
     fn new(study: &Study, round: Round) -> Result<Self> {
+        let (joined, others): (Vec<Round>, Vec<Round>) = (study.rounds()?.into_iter())
+            .filter(|other| round.excluded_rounds.contains(&other.name))
+            .partition(|other| asks_the_same(other, &round));
         let mut earlier = HashMap::new();
-        let mut excluded = study.rounds()?;
-        excluded.retain(|other| round.excluded_rounds.contains(&other.name));
-        for other in &excluded {
-            // Answers to another form cannot be counted with this one's.
-            let is_comparable = asks_the_same(other, &round);
-            for (mut decision, id) in located_decisions(study, other)? {
-                let Some(id) = id else { continue };
-                decision.included = decision.included.filter(|_| is_comparable);
-                if is_decided(&decision) || !earlier.contains_key(&id) {
+        for other in &joined {
+            for (decision, id) in located_decisions(study, other)? {
+                let is_news = |id: &IssueId| is_decided(&decision) || !earlier.contains_key(id);
+                if let Some(id) = id.filter(is_news) {
                     earlier.insert(id, decision);
                 }
             }
+        }
+        let mut apart = HashSet::new();
+        for item in others.iter().flat_map(|other| &other.items) {
+            apart.extend(locate(study, item)?.filter(|id| !earlier.contains_key(id)));
         }
         let is_powered = study.protocol.analysis.prediction_powered.is_some();
         let strata = (round.strata.iter().filter(|_| is_powered))
@@ -154,6 +165,8 @@ impl Design {
             decisions: located_decisions(study, &round)?,
             strata: strata.zip(0..).collect(),
             earlier,
+            joined: joined.into_iter().map(|other| other.name).collect(),
+            apart,
             cases: HashMap::new(),
             frame: HashMap::new(),
             round,

@@ -5,11 +5,11 @@ use std::io::{Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use itertools::Itertools;
 use sha2::{Digest, Sha256};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, ZipArchive, ZipWriter};
 
+use crate::domain::fingerprint::hexadecimal;
 use crate::progress::Progress;
 use crate::study::files;
 
@@ -117,5 +117,5 @@ fn copy(task: &str, size: u64, mut from: impl Read, mut to: impl Write) -> Resul
             .iter()
             .for_each(|progress| progress.advance(read as u64));
     }
-    Ok(format!("{:02x}", hash.finalize().iter().format("")))
+    Ok(hexadecimal(&hash.finalize()))
 }

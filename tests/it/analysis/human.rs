@@ -172,6 +172,42 @@ fn a_second_round_adds_to_the_one_that_it_left_out() {
 }
 
 #[test]
+fn nothing_stands_for_the_issues_of_a_round_with_another_form() {
+    let study = study();
+    study.edit_protocol(
+        "[analysis]",
+        "[analysis]\nprediction_powered = { labels = 'rule' }",
+    );
+    study.ok(&["sample", "check", "--size", "10", "--kind", "criteria"]);
+    study.ok(&["sample", "pilot", "--size", "50", "--exclude", "check"]);
+    study.ok(&["sample", "main", "--size", "40", "--exclude", "check,pilot"]);
+    for round in ["pilot", "main"] {
+        label(&study, round, &["rater-a"], truth);
+    }
+    let caption = caption(&study, TABLE);
+    assert!(
+        caption.ends_with(
+            "From the 90 issues of round pilot + main, weighted by its design. \
+             No decided issue stands for 10 issues of the frame."
+        ),
+        "{caption}"
+    );
+    assert_eq!(
+        cells(&study, TABLE, "powered"),
+        cells(&study, TABLE, "share")
+    );
+}
+
+#[test]
+fn a_field_that_nobody_answered_has_no_human_table() {
+    let study = study();
+    study.ok(&["sample", "main", "--size", "20"]);
+    label(&study, "main", &["rater-a"], |_| Some("yes,heat,"));
+    let names = names(&study);
+    assert!(names.contains(TABLE) && !names.contains("mood"), "{names}");
+}
+
+#[test]
 fn predictions_narrow_the_interval_only_on_request_and_for_the_frame_as_drawn() {
     let study = boxes(&issues(&[
         (90, "Trouble with noise."),
