@@ -18,7 +18,8 @@ from pathlib import Path
 from sklearn.metrics import adjusted_mutual_info_score
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checks"))
-from common import SHARED, Cost, Study, measure, new_study, read_jsonl, scratch
+import reference_labels
+from common import SHARED, Cost, Study, measure, new_study, scratch
 
 NAMES = ("llama.cpp", "on-device-cases")
 BERTOPIC = """
@@ -30,13 +31,11 @@ json.dump([None if topic < 0 else int(topic) for topic in topics], open(sys.argv
 MEASURES = ("seconds", "peak MB", "clusters", "outliers %", "AMI")
 
 
-def shared_labels() -> dict[str, str | None]:
-    """The category of a cost report, else its reason; None where the labels were disputed."""
-    files = (SHARED / "data" / "labels" / f"{name}.jsonl" for name in NAMES)
+def subjects() -> dict[str, str | None]:
+    """By item, the category of a cost report, else its reason."""
     return {
-        label["url"]: label.get("resource_category" if label["cost"] else "reason")
-        for file in files
-        for label in read_jsonl(file)
+        item: label.get("resource_category" if label["cost"] else "reason")
+        for item, label in reference_labels.labels(*NAMES).items()
     }
 
 
@@ -69,8 +68,8 @@ def main() -> None:
     files = [SHARED / "data" / "issues" / f"{name}.jsonl" for name in NAMES]
     with new_study(files=files) as study, scratch() as folder:
         study.run("cluster", "--all")
-        rows, known = study.export("vectors"), shared_labels()
-        labels = [known[row["url"]] for row in rows]
+        rows, known = study.export("vectors"), subjects()
+        labels = [known.get(reference_labels.item_id(row["url"])) for row in rows]
         texts, topics = folder / "texts.json", folder / "topics.json"
         texts.write_text(json.dumps([row["text"] for row in rows]))
         bertopic = [sys.executable, "-c", BERTOPIC, str(texts), str(topics)]

@@ -18,25 +18,19 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checks"))
 
-from common import ISSUE_FILES, Study, new_study, read_jsonl, scratch
-from ollama import MODELS, ollama
+from common import Study, new_study, read_jsonl, scratch
+from ollama import MODELS, REAL_FILES, SMALL, ollama, replies
 from reference_labels import labels, write_labelled_issues
 from standin import stand_in
 
-SMALL = "smollm2-135m"
 BATCH = 5
-
-
-def replies(study: Study, round_name: str, model: str) -> list[dict[str, Any]]:
-    return read_jsonl(study.root / "rounds" / round_name / "models" / f"{model}.jsonl")
 
 
 def speed(arguments: argparse.Namespace) -> None:
     """The arms take turns on batches of the same issues. Both have the instructions cached, and
     the plain arm has the model's whole context, past which its text is cut."""
-    real = [path for path in ISSUE_FILES if path.stem != "on-device-cases"]
     with (
-        new_study(files=real) as folded,
+        new_study(files=REAL_FILES) as folded,
         scratch() as folder,
         ollama([SMALL], context=8192, threads=arguments.threads) as server,
     ):

@@ -1,14 +1,10 @@
 """Checks the folding of real issues, and runs a few of them through a real model."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Any
 
-from common import ISSUE_FILES, SHARED, Study, new_study, read_jsonl, require
-from ollama import ollama
-
-MODEL = "smollm2-135m"
-REAL_FILES = [path for path in ISSUE_FILES if path.stem != "on-device-cases"]
+from common import SHARED, new_study, require
+from ollama import REAL_FILES, SMALL, ollama, replies
 
 
 def is_kept(span: dict[str, Any], preview: dict[str, Any]) -> bool:
@@ -45,30 +41,26 @@ def check_folding() -> None:
     require(kept.total() >= 0.95 * spans.total(), "over 5% of all spans are lost")
 
 
-def replies(study: Study, round_name: str) -> Path:
-    return study.root / "rounds" / round_name / "models" / f"{MODEL}.jsonl"
-
-
 def check_real_model() -> None:
     with new_study(files=[SHARED / "data" / "issues" / "llama.cpp.jsonl"]) as study:
         study.run("sample", "few", "--size", 4, "--seed", 1)
-        with ollama([MODEL]) as server:
-            server.serve(study, [MODEL])
+        with ollama([SMALL]) as server:
+            server.serve(study, [SMALL])
             screened = study.json("prescreen", "few")
             audited = study.json("audit", "--size", 4)
-        stored = [*read_jsonl(replies(study, "few")), *read_jsonl(replies(study, "audit"))]
+        stored = [*replies(study, "few", SMALL), *replies(study, "audit", SMALL)]
         tokens = [reply["prompt_tokens"] for reply in stored]
         unusable = sum("unusable" in reply for reply in stored)
-        print(f"{MODEL}: {len(stored)} replies, {unusable} unusable, to prompts of {tokens} tokens")
+        print(f"{SMALL}: {len(stored)} replies, {unusable} unusable, to prompts of {tokens} tokens")
         require(screened["models"][0]["labelled"] == 4, f"verdicts are missing: {screened}")
         require(audited["readers"][0]["read"] == 4, f"verdicts are missing: {audited}")
         # The server is gone, so these succeed only if they make no call.
         require(study.json("prescreen", "few") == screened, "the pre-screen's rerun differs")
         require(study.json("audit") == audited, "the audit's rerun differs")
 
-        with ollama([MODEL], context=512) as server:
+        with ollama([SMALL], context=512) as server:
             server.context = 4096
-            server.serve(study, [MODEL], "seed = 2")
+            server.serve(study, [SMALL], "seed = 2")
             message = study.run("prescreen", "few", code=1).stderr
         require("OLLAMA_CONTEXT_LENGTH=4096" in message, f"a cut prompt went unnoticed: {message}")
         print("A rerun makes no call, and a server that would cut prompts is refused")

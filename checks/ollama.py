@@ -11,16 +11,20 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from common import CACHE, Study, require, scratch
+from common import CACHE, ISSUE_FILES, Study, read_jsonl, require, scratch
 
 HOME = CACHE / "ollama"
 PROGRAM = HOME / "env" / "bin" / "ollama"
+SMALL = "smollm2-135m"
 MODELS = {
-    "smollm2-135m": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    SMALL: "HuggingFaceTB/SmolLM2-135M-Instruct",
     "smollm2-1.7b": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
 WEIGHTS = ["config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"]
+# The issues that people wrote, with their logs at full length.
+REAL_FILES = [path for path in ISSUE_FILES if path.stem != "on-device-cases"]
 
 
 @dataclass
@@ -84,6 +88,10 @@ def ollama(models: Sequence[str], context: int = 4096, threads: int = 1) -> Iter
     finally:
         process.terminate()
         process.wait()
+
+
+def replies(study: Study, round_name: str, model: str) -> list[dict[str, Any]]:
+    return read_jsonl(study.root / "rounds" / round_name / "models" / f"{model}.jsonl")
 
 
 def wait_for(host: str, process: "subprocess.Popen[bytes]") -> None:

@@ -73,8 +73,8 @@ pub fn tally<'a>(values: impl Iterator<Item = &'a String>) -> Vec<(String, usize
     sorted.map(|(value, n)| (value.clone(), n)).collect()
 }
 
-/// Weights each label by the inverse of its inclusion probability, scaled so that the retained and
-/// the dropped issues count by their numbers. The interval is Wilson's at Kish's effective size.
+/// The retained and the dropped issues count by their numbers. The interval is Wilson's at Kish's
+/// effective size.
 fn precision(rater: RaterKind, minimum: f64, members: &[(&Point, &Verdicts)]) -> Option<Precision> {
     let verdict = |(point, verdicts): &(&Point, &Verdicts)| verdicts.by(rater, point);
     let (mut weighted, mut stands_for) = (Vec::new(), 0);
@@ -82,9 +82,10 @@ fn precision(rater: RaterKind, minimum: f64, members: &[(&Point, &Verdicts)]) ->
         let part = members.iter().filter(|(p, _)| p.retained == retained);
         let labels: Vec<Verdict> = part.clone().filter_map(verdict).collect();
         let size = if labels.is_empty() { 0 } else { part.count() };
-        let total: f64 = labels.iter().map(|v| 1.0 / v.inclusion_probability).sum();
-        let weight = |label: &Verdict| size as f64 / total / label.inclusion_probability;
-        weighted.extend(labels.iter().map(|label| (label.included, weight(label))));
+        let weights = weights(&labels);
+        let scale = size as f64 / weights.iter().sum::<f64>();
+        let scaled = weights.iter().map(|weight| weight * scale);
+        weighted.extend(labels.iter().map(|label| label.included).zip(scaled));
         stands_for += size;
     }
     let included = || weighted.iter().filter(|(included, _)| *included);
@@ -100,6 +101,23 @@ fn precision(rater: RaterKind, minimum: f64, members: &[(&Point, &Verdicts)]) ->
         share: wilson(share * effective_size, effective_size)?,
         minimum,
     })
+}
+
+/// Within a round, a label weighs by the inverse of its inclusion probability. A round weighs by its
+/// effective size, so that a few labels from a thin sample cannot outweigh a census.
+fn weights(labels: &[Verdict]) -> Vec<f64> {
+    let inverse = |label: &Verdict| 1.0 / label.inclusion_probability;
+    let by_round = labels.iter().map(|label| (label.round, inverse(label)));
+    let sums = by_round
+        .into_grouping_map()
+        .fold((0.0, 0.0), |(total, squares), _, weight| {
+            (total + weight, squares + weight * weight)
+        });
+    let weight = |label: &Verdict| {
+        let (total, squares) = sums[&label.round];
+        inverse(label) * total / squares
+    };
+    labels.iter().map(weight).collect()
 }
 
 /// The most trusted labels that speak for most of the group decide whether it is under the minimum.
@@ -131,6 +149,7 @@ mod tests {
             let point = Point::new(issue.head, retained, None);
             let human = label.map(|(included, inclusion_probability)| Verdict {
                 included,
+                round: 0,
                 inclusion_probability,
             });
             issues.extend(vec![(point, Verdicts { human, model: None }); count]);

@@ -127,7 +127,9 @@ pub struct Verdicts {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Verdict {
     pub included: bool,
-    /// The chance that the issue had of being drawn for labelling.
+    /// Tells the rounds apart: probabilities compare only within one.
+    pub round: usize,
+    /// The chance that the issue had of being drawn in that round.
     pub inclusion_probability: f64,
 }
 
@@ -270,6 +272,7 @@ impl Verdicts {
             RaterKind::Model => self.model,
             RaterKind::Rule => Some(Verdict {
                 included: point.retained,
+                round: 0,
                 inclusion_probability: 1.0,
             }),
         }

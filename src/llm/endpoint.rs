@@ -154,9 +154,6 @@ impl Endpoint {
                      at https://ollama.com), or set `endpoint` in study.toml"
                 ))
             }
-            ureq::Error::HostNotFound => RequestError::Unavailable(format!(
-                "the host of {base} is unknown; check the network, and `endpoint` in study.toml"
-            )),
             ureq::Error::Timeout(_) => RequestError::Failed(format!(
                 "{base} did not answer within the timeout of {:?}",
                 self.timeout

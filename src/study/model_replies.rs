@@ -46,6 +46,10 @@ impl Study {
             .collect()
     }
 
+    pub fn is_prescreened(&self, round: &Round) -> Result<bool> {
+        Ok(!self.reply_files(&round.name)?.is_empty())
+    }
+
     /// Changes with any reply. The files only grow, so their sizes tell.
     pub fn replies_fingerprint(&self) -> Result<Fingerprint> {
         let mut sizes = Vec::new();

@@ -209,7 +209,7 @@ impl Tally {
             // The server takes other items, so a few that it refuses must not bar the rest for good.
             Some(RequestError::Rejected(_)) if self.finished > 0 => None,
             Some(RequestError::Rejected(_)) => Some("check the model's entry"),
-            Some(RequestError::Failed(_)) => Some("for a slow server raise `timeout_seconds`"),
+            Some(RequestError::Failed(_)) => Some("check `endpoint` and `timeout_seconds`"),
             Some(RequestError::Unavailable(_)) | None => {
                 self.stopped = Some(format!("{error:#}"));
                 return;

@@ -1,14 +1,15 @@
 //! Each cluster's precision, and the flags that follow from it.
 
 use itertools::Itertools;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{about, planted, study_of};
 use crate::harness::{TestStudy, assert_contains};
+use crate::models::server::{Server, says};
 
 /// Has a rater label the three retained subjects, excluding one of them.
 fn label(study: &TestStudy, rater: &str, kind: &str, excluded: u64) {
-    let row = |issue: &serde_json::Value| {
+    let row = |issue: &Value| {
         let number = issue["number"].as_u64().unwrap();
         format!("o/r#{number},{}", number % 4 != excluded)
     };
@@ -72,6 +73,50 @@ fn a_disputed_label_counts_for_nobody() {
     let clusters = &study.json(&["cluster"])["clusters"];
     assert_eq!(about(clusters, "compiler")["precision"], json!([]));
     assert_eq!(about(clusters, "memory")["precision"][0]["labelled"], 10);
+}
+
+#[test]
+fn a_small_later_round_does_not_outweigh_a_census() {
+    let study = study_of(&planted(3));
+    study.ok(&["sample", "r", "--size", "30"]);
+    label(&study, "rater-a", "human", 3);
+    study.ok(&["sample", "again", "--size", "1"]);
+    let round: Value = serde_json::from_str(&study.read("rounds/again/round.json")).unwrap();
+    let item = round["items"][0]["id"].as_str().unwrap();
+    study.write("labels.csv", format!("id,include\n{item},no\n"));
+    study.ok(&["labels", "import", "again", "labels.csv", "--as", "rater-a"]);
+    let clusters = &study.json(&["cluster"])["clusters"];
+    let percent = |cluster: &Value| {
+        let share = cluster["precision"][0]["share"]["value"].as_f64().unwrap();
+        (100.0 * share).round() as u32
+    };
+    let shares = clusters.as_array().unwrap().iter().map(percent);
+    assert_eq!(shares.sorted().collect_vec(), [90, 100, 100]);
+}
+
+#[test]
+fn labels_in_a_prescreens_order_count_once_the_round_is_read() {
+    let study = study_of(&planted(3));
+    study.ok(&["sample", "r", "--size", "30"]);
+    study.write("labels.csv", "id,include\no/r#4,no\n");
+    study.ok(&["labels", "import", "r", "labels.csv", "--as", "rater-a"]);
+    let labelled = || {
+        let atlas = study.json(&["cluster"]);
+        let first = &about(&atlas["clusters"], "memory")["precision"][0];
+        first["labelled"]
+            .as_u64()
+            .filter(|_| first["rater"] == "human")
+    };
+    assert_eq!(labelled(), Some(1));
+    let server = Server::start(|_| says(true));
+    study.extend_protocol(&format!(
+        "[[llm.models]]\nname = \"m\"\ndeveloper = \"Lab\"\nendpoint = \"http://{}\"",
+        server.address
+    ));
+    study.ok(&["prescreen", "r"]);
+    assert_eq!(labelled(), None);
+    label(&study, "rater-b", "human", 0);
+    assert_eq!(labelled(), Some(10));
 }
 
 #[test]
