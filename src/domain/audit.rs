@@ -73,13 +73,22 @@ pub struct Accuracy {
 pub struct StratumCount {
     pub read: usize,
     pub relevant: usize,
+    /// Each issue read, with whether it is relevant.
+    #[serde(skip)]
+    pub issues: Outcomes,
 }
+
+/// Issues as `OWNER/NAME#N`, each with a yes or a no.
+pub type Outcomes = Vec<(String, bool)>;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Agreement {
     pub compared: usize,
     pub agreeing: usize,
     pub share: Option<Estimate>,
+    /// Each issue compared, with whether the reader agrees.
+    #[serde(skip)]
+    pub issues: Outcomes,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -183,7 +183,7 @@ impl Exhibit {
             summary => self.summary.clone(),
             omitted => table.rows.len().saturating_sub(PAGE_ROWS),
             title => self.title.as_str(),
-            note => html(&Text::join([self.note.clone(), (&self.legend).into()], " ")),
+            note => html(&Text::join([self.note.clone(), (&self.legend).into(), table.unlinked_note(language).into()], " ")),
             badges => html(&self.badges()),
             wide => drawn(Canvas::wide(language)),
             narrow => drawn(Canvas::narrow(language)),

@@ -39,6 +39,11 @@ impl Selection {
     }
 }
 
+/// A list that `Site::listing` made.
+pub(super) fn listing(label: &str) -> String {
+    Selection::all().with("listing", label).href()
+}
+
 /// The page of one issue, with its evidence and its link to GitHub.
 pub fn issue(key: &IssueKey) -> String {
     format!("explorer.html#issue={}/{}", key.repo, key.number)

@@ -22,7 +22,7 @@ use anyhow::Result;
 
 use language::Language::{English, Portuguese};
 use page::Page;
-pub use record::{Record, RoundRecord};
+pub use record::{CollectionRecord, Record, RoundRecord};
 use site::Site;
 
 /// Every file of the site by its path, but for the explorer's evidence.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::explorer::Index;
 use super::language::Language;
 use super::site::Site;
-use super::table::Cell;
+use super::table::{Cell, Unlinked};
 use super::text::words;
 use crate::domain::answers::{Answer, Answers};
 use crate::domain::audit::{Audit, Findings};
@@ -22,6 +22,7 @@ use crate::domain::round::pretest::Pretest;
 use crate::domain::round::{ItemKind, Round};
 use crate::domain::standing::{StageState, StageStatus, Standing};
 use crate::llm::prescreen::Prescreen;
+use crate::llm::reply::ModelReadings;
 use crate::stats::agreement::panel::Judge;
 use crate::stats::agreement::round::{Panel, RoundAgreement};
 use crate::study::imports::Import;
@@ -30,7 +31,8 @@ use crate::study::imports::Import;
 pub struct Record<'a> {
     pub protocol: &'a Protocol,
     pub codebook: String,
-    pub stages: &'a [StageStatus],
+    /// With no person's name in their details.
+    pub stages: Vec<StageStatus>,
     pub index: Index,
     pub screening: Option<Screening>,
     pub selection: Selection,
@@ -38,8 +40,8 @@ pub struct Record<'a> {
     pub provenance: Provenance,
     pub imports: Vec<Import>,
     pub collections: Vec<Collection>,
-    /// The issues of each collection, as `OWNER/NAME#N`.
-    pub members: Vec<Vec<String>>,
+    /// In the order of `collections`.
+    pub members: Vec<CollectionRecord>,
     pub search_comparisons: Vec<Comparison>,
     pub tools: ToolFindings,
     /// Why the filter can drop an issue.
@@ -47,16 +49,28 @@ pub struct Record<'a> {
     pub funnel: Option<Funnel>,
     /// Oldest first.
     pub rounds: Vec<RoundRecord>,
-    /// The present name of each repository that a round knows by another.
+    /// The present name of each repository that a round or a collection knows by another.
     pub renames: HashMap<String, String>,
+    /// The address on GitHub of each screened repository and each pre-tested hit.
+    pub urls: HashMap<String, String>,
     pub pretests: Vec<Pretest>,
     pub prescreens: Vec<Prescreen>,
     pub audit: Option<Audit>,
     pub answers: Option<Answers>,
 }
 
+/// A collection's issues as `OWNER/NAME#N`. A list that was not stored is `None`.
+pub struct CollectionRecord {
+    pub issues: Vec<String>,
+    pub grid_hits: Option<Vec<String>>,
+    pub kept: Option<Vec<String>>,
+}
+
 pub struct RoundRecord {
     pub round: Round,
+    /// The ids that could be drawn, by stratum, if they were stored.
+    pub population: Option<Vec<Vec<String>>>,
+    pub readings: Vec<ModelReadings>,
     pub labels: Vec<RaterLabels>,
     pub decisions: Vec<Decision>,
     pub agreement: RoundAgreement,
@@ -103,22 +117,40 @@ impl Record<'_> {
         })
     }
 
-    /// A count of a round's items, linked to them if they are all issues of the corpus.
-    pub fn items<'a>(
+    /// A count of issues or repositories, linked to a list of just those, which is called `label`.
+    pub fn items(
         &self,
-        ids: impl Iterator<Item = &'a String>,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
         label: &str,
         site: &mut Site,
     ) -> Cell {
-        let held = |id: &String| self.issue_key(id).filter(|key| self.index.holds(key));
-        let keys: Vec<Option<IssueKey>> = ids.map(held).collect();
-        if keys.contains(&None) {
-            return keys.len().into();
+        let ids: Vec<_> = ids.into_iter().collect();
+        let ids = || ids.iter().map(AsRef::as_ref);
+        let held = |id| self.issue_key(id).filter(|key| self.index.holds(key));
+        let href = match ids().map(held).collect::<Option<Vec<IssueKey>>>() {
+            Some(keys) if keys.is_empty() => return 0.into(),
+            Some(keys) => site.set(label, keys).href(),
+            None => site.listing(label, ids().map(str::to_owned).collect()),
+        };
+        Cell::count(ids().len(), href)
+    }
+
+    /// A count of the past, linked if the record has just so many `ids` for it.
+    pub fn past_items(
+        &self,
+        count: usize,
+        ids: impl IntoIterator<Item = impl AsRef<str>>,
+        label: &str,
+        site: &mut Site,
+    ) -> Cell {
+        match ids.into_iter().collect::<Vec<_>>() {
+            ids if ids.len() == count => self.items(ids, label, site),
+            _ => Cell::unlinked(count, Unlinked::NotStored),
         }
-        Cell::count(
-            keys.len(),
-            site.set(label, keys.into_iter().flatten()).href(),
-        )
+    }
+
+    pub fn round(&self, name: &str) -> Option<&RoundRecord> {
+        self.rounds.iter().find(|held| held.round.name == name)
     }
 
     pub fn answer(&self, question: &Question) -> Option<&Answer> {
@@ -166,6 +198,9 @@ impl Record<'_> {
             "state" => language.pick("state", "estado"),
             "year" => language.pick("year", "ano"),
             "quarter" => language.pick("quarter", "trimestre"),
+            "retained" => language.pick("the filter's verdict", "veredito do filtro"),
+            "grid_hit" => language.pick("grid hit", "resultado da grade"),
+            "drop_reason" => language.pick("drop reason", "motivo de descarte"),
             _ => &words(field),
         };
         built_in.to_owned()
@@ -184,6 +219,35 @@ impl RoundRecord {
             .panels
             .iter()
             .find(|panel| panel.pairing.judges().iter().all(is_person))
+    }
+
+    /// What the explorer calls some of the round's items.
+    pub fn label(&self, which: &str) -> String {
+        format!("round {}: {which}", self.round.name)
+    }
+
+    /// The ids of the items that were drawn from a stratum.
+    pub fn drawn_from(&self, stratum: usize) -> impl Iterator<Item = &String> {
+        let items = self.round.items.iter();
+        items
+            .filter(move |item| item.stratum == stratum)
+            .map(|item| &item.id)
+    }
+
+    /// Those of a stratum's members that the record names: all, or else the ones drawn.
+    pub fn members_of(&self, stratum: usize) -> Vec<&String> {
+        match self
+            .population
+            .as_ref()
+            .and_then(|strata| strata.get(stratum))
+        {
+            Some(members) => members.iter().collect(),
+            None => self.drawn_from(stratum).collect(),
+        }
+    }
+
+    pub fn is_decided(&self) -> bool {
+        self.decided() == self.round.items.len()
     }
 
     /// How many items have a final decision.

@@ -9,7 +9,7 @@ use minijinja::{Environment, UndefinedBehavior, Value, context};
 use super::exhibit::{Exhibit, Files};
 use super::language::Language;
 use super::latex;
-use super::links::Selection;
+use super::links::{self, Selection};
 use super::page::{Block, Page};
 use super::text::{Text, slug};
 use crate::domain::issue::IssueKey;
@@ -28,6 +28,8 @@ pub struct Site {
     pub(super) exhibits: IndexMap<String, (Text, Files)>,
     /// Field, value and the issues that have it.
     pub(super) tags: IndexMap<String, IndexMap<String, Vec<IssueKey>>>,
+    /// The names in each of the explorer's listings, by its label.
+    pub(super) listings: IndexMap<String, Vec<String>>,
 }
 
 /// A heading of the navigation with the pages under it.
@@ -42,6 +44,7 @@ impl Site {
             macros: IndexMap::new(),
             exhibits: IndexMap::new(),
             tags: IndexMap::new(),
+            listings: IndexMap::new(),
         }
     }
 
@@ -72,15 +75,13 @@ impl Site {
 
     /// Selects exactly `issues`, which the explorer calls `label`.
     pub fn set(&mut self, label: &str, issues: impl IntoIterator<Item = IssueKey>) -> Selection {
-        let issues: Vec<IssueKey> = issues.into_iter().collect();
         let sets = self.tags.entry(SET.to_owned()).or_default();
-        let mut label = label.to_owned();
-        while sets.get(&label).is_some_and(|known| *known != issues) {
-            label.push('′');
-        }
-        let selection = Selection::all().with(SET, &label);
-        sets.insert(label, issues);
-        selection
+        Selection::all().with(SET, &insert_as(sets, label, issues.into_iter().collect()))
+    }
+
+    /// The address of a list of repositories, or of issues that the corpus does not all hold.
+    pub(super) fn listing(&mut self, label: &str, names: Vec<String>) -> String {
+        links::listing(&insert_as(&mut self.listings, label, names))
     }
 
     /// Writes the pages with their exhibits' files, then `last`, which may list those files.
@@ -242,4 +243,14 @@ impl Site {
             }
         }
     }
+}
+
+/// Stores `list` under `label`, with primes added while another list has that label, and returns it.
+fn insert_as<T: PartialEq>(lists: &mut IndexMap<String, T>, label: &str, list: T) -> String {
+    let mut label = label.to_owned();
+    while lists.get(&label).is_some_and(|known| *known != list) {
+        label.push('′');
+    }
+    lists.insert(label.clone(), list);
+    label
 }

@@ -1,5 +1,6 @@
 //! A table whose cells keep their numbers, so that a page, a chart and a CSV file show the same.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::language::Language;
@@ -27,6 +28,16 @@ pub struct Quantity {
     /// The ends of the 95% interval.
     pub interval: Option<(f64, f64)>,
     pub href: Option<String>,
+    pub unlinked: Option<Unlinked>,
+}
+
+/// Why a count of issues or repositories has no link.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Unlinked {
+    NotStored,
+    CountedByGitHub,
+    /// The list would tell a rater what a model said.
+    Withheld,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,6 +45,8 @@ pub enum Unit {
     Count,
     Share,
     Number,
+    /// Such as kappa: at most one, and read to three decimals however small.
+    Coefficient,
     PValue,
 }
 
@@ -77,6 +90,21 @@ impl Table {
         self.quantities(column).next().is_some()
     }
 
+    /// Says which columns hold counts without a link, and why.
+    pub fn unlinked_note(&self, language: Language) -> String {
+        let columns = self.columns.iter().enumerate().flat_map(|(column, name)| {
+            let reasons = self.quantities(column).filter_map(|count| count.unlinked);
+            reasons.map(move |reason| (reason, format!("“{name}”")))
+        });
+        let by_reason = columns.dedup().into_group_map().into_iter().sorted();
+        let sentence = |(reason, columns): (Unlinked, Vec<String>)| {
+            let columns = language.list(columns.into_iter().unique());
+            let start = language.pick("No link under", "Sem link em");
+            format!("{start} {columns}: {}.", reason.explanation(language))
+        };
+        by_reason.map(sentence).join(" ")
+    }
+
     /// The values as numbers, with two more columns for the ends of each interval.
     pub fn data(&self, language: Language) -> crate::domain::table::Table {
         let mut columns = Vec::new();
@@ -100,6 +128,25 @@ impl Table {
     }
 }
 
+impl Unlinked {
+    fn explanation(self, language: Language) -> &'static str {
+        match self {
+            Self::NotStored => language.pick(
+                "the record of that day holds the count and not its members",
+                "o registro daquele dia guarda a contagem, e não os seus membros",
+            ),
+            Self::CountedByGitHub => language.pick(
+                "GitHub gave the count, and the study holds no list of its members",
+                "a contagem é do GitHub, e o estudo não tem a lista dos seus membros",
+            ),
+            Self::Withheld => language.pick(
+                "until the round is decided, the list could sway a rater",
+                "até a rodada ser decidida, a lista poderia influenciar um avaliador",
+            ),
+        }
+    }
+}
+
 impl Cell {
     /// A count that links to its issues, if there are any.
     pub fn count(count: usize, href: String) -> Self {
@@ -107,6 +154,15 @@ impl Cell {
             0 => count.into(),
             _ => Self::from(count).linked(href),
         }
+    }
+
+    /// A count whose members cannot be listed. The page says why, unless there are none.
+    pub fn unlinked(count: usize, reason: Unlinked) -> Self {
+        let mut cell = Self::from(count);
+        if let Self::Quantity(quantity) = &mut cell {
+            quantity.unlinked = (count > 0).then_some(reason);
+        }
+        cell
     }
 
     /// `part` of `whole` as a percentage.
@@ -130,6 +186,7 @@ impl Cell {
             value,
             interval: interval.filter(|(low, high)| low.is_finite() && high.is_finite()),
             href: None,
+            unlinked: None,
         })
     }
 
@@ -159,10 +216,15 @@ impl Cell {
         match self {
             Self::Empty => Text::default(),
             Self::Text(text) => text.clone(),
-            Self::Quantity(quantity) => match &quantity.href {
-                Some(href) => Text::link(quantity.written(language), href),
-                None => quantity.written(language).into(),
-            },
+            Self::Quantity(quantity) => self.worded(quantity.written(language)),
+        }
+    }
+
+    /// `words`, such as "30 issues", with this count's link.
+    pub fn worded(&self, words: String) -> Text {
+        match self.quantity().and_then(|count| count.href.as_ref()) {
+            Some(href) => Text::link(words, href),
+            None => words.into(),
         }
     }
 
@@ -202,6 +264,21 @@ impl Quantity {
             (Unit::Share, Some(share)) => language.share(share),
             (Unit::Number, None) => language.number(value),
             (Unit::Number, Some(estimate)) => language.estimate(estimate),
+            (Unit::Coefficient, _) => {
+                // Adding zero turns a rounded −0 into 0.
+                let written = |value: f64| language.decimals((value * 1e3).round() / 1e3 + 0.0, 3);
+                match self.interval {
+                    Some((low, high)) => {
+                        let to = if low <= -0.0005 {
+                            language.pick(" to ", " a ")
+                        } else {
+                            "–"
+                        };
+                        format!("{} ({}{to}{})", written(value), written(low), written(high))
+                    }
+                    None => written(value),
+                }
+            }
             (Unit::PValue, _) if value < 0.001 => format!("<{}", language.decimals(0.001, 3)),
             (Unit::PValue, _) => language.decimals(value, 3),
         }
@@ -262,5 +339,16 @@ impl From<&str> for Cell {
 impl<T: Into<Cell>> From<Option<T>> for Cell {
     fn from(cell: Option<T>) -> Self {
         cell.map(Into::into).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_coefficient_near_zero_keeps_three_decimals() {
+        let kappa = Cell::of(Unit::Coefficient, -0.0004, Some((-0.25, 0.24)));
+        assert_eq!(kappa.plain(Language::English), "0.000 (−0.250 to 0.240)");
     }
 }

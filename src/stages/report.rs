@@ -11,14 +11,13 @@ use anyhow::Result;
 
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::standing::{StageStatus, Standing};
-
 use crate::report::site::Site;
 use crate::study::Study;
 pub use folder::generated;
 use folder::{Draft, MANIFEST};
 
 const FOLDER: &str = "site";
-
+/// The name under which the corpus keeps the fingerprint of the last build.
 const RESULT: &str = "site";
 
 /// The site's first page.

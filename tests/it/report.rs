@@ -59,6 +59,19 @@ fn files(folder: &Path) -> BTreeMap<String, String> {
     found
 }
 
+/// The numbers of the issues that the explorer lists as `label`, in a study of [`issues`].
+fn listed(study: &TestStudy, label: &str) -> Vec<u64> {
+    let fields = files(&study.path("site/data")).into_values();
+    let mut values = fields
+        .filter_map(|script| {
+            serde_json::from_str::<Vec<(String, Vec<u64>)>>(script.split_once('=')?.1).ok()
+        })
+        .flatten();
+    let (_, steps) = values.find(|(value, _)| value == label).expect(label);
+    let number = |end| 1 + steps[..=end].iter().sum::<u64>();
+    (0..steps.len()).map(number).collect()
+}
+
 #[test]
 fn a_page_a_table_and_a_macro_give_the_same_number() {
     let study = study_of(&issues());
@@ -149,17 +162,44 @@ fn people_appear_by_number_and_their_agreement_meets_the_checklist() {
     );
     for rater in ["first-login", "second-login"] {
         study.ok(&["labels", "import", "main", "labels.csv", "--as", rater]);
+        assert_eq!(study.state("report"), "stale");
+        study.ok(&["run"]);
+        for (name, text) in files(&study.path("site")) {
+            assert!(!text.contains("-login"), "{name} names a rater");
+        }
     }
-    assert_eq!(study.state("report"), "stale");
-    study.ok(&["run"]);
     assert_contains(
         &study.read("site/agreement.html"),
         "The raters agree well enough",
     );
     assert_contains(&checklist(), "A statistic that suits it,Met");
-    for (name, text) in files(&study.path("site")) {
-        assert!(!text.contains("-login"), "{name} names a rater");
+    let both_yes = "round main: “include” by Rater 1 and Rater 2, answered yes and yes";
+    assert_eq!(listed(&study, both_yes), [1, 2, 3]);
+}
+
+#[test]
+fn a_count_of_the_past_lists_the_issues_of_that_day() {
+    let study = study_of(&issues());
+    study.ok(&["collections", "freeze", "first"]);
+    study.ok(&["sample", "main", "--size", "2"]);
+    study.edit_protocol("match = \"slow\"", "match = \"typo\"");
+    study.ok(&["run"]);
+    assert_contains(&study.read("site/funnel.html"), "keeps 2 of 8");
+    for label in ["round main: population", "collection first: kept"] {
+        assert_eq!(listed(&study, label), [1, 2, 3, 4, 5, 6], "{label}");
     }
+}
+
+#[test]
+fn a_count_stored_without_its_members_says_so() {
+    let study = study_of(&issues());
+    study.ok(&["collections", "freeze", "first"]);
+    fs::remove_file(study.path("collections/first/kept.txt")).unwrap();
+    study.ok(&["report"]);
+    assert_contains(
+        &study.read("site/collection.html"),
+        "No link under “Kept”: the record",
+    );
 }
 
 #[test]

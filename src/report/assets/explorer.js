@@ -1,5 +1,6 @@
 // The issue explorer. Its whole state is the address's fragment: `field=value` and `-field=value`
-// conditions, `q=words`, or `issue=OWNER/NAME/NUMBER`. Issue text only ever becomes text nodes.
+// conditions, `q=words`, `issue=OWNER/NAME/NUMBER` or `listing=LABEL`. Issue text only ever becomes
+// text nodes.
 
 /**
  * @typedef {{name: string, kind: "verdict" | "criterion" | "fact" | "record" | "tag" | "hidden", file: string, default: string | null}} Field
@@ -12,6 +13,7 @@
  * @property {Field[]} fields
  * @property {[string, string][]} names
  * @property {[string, string][]} descriptions
+ * @typedef {{lists: [label: string, names: string[]][], urls: [name: string, url: string][]}} ListingsFile
  * @typedef {Map<string, Uint32Array>} Postings Ascending rows by value.
  * @typedef {[place: string, before: string, match: string, after: string]} Snippet
  * @typedef {[field: string, value: string, grounds: [rule: string, weight: number, snippet: Snippet | null][]]} Verdict
@@ -22,6 +24,7 @@
   const NUMBERS = new Intl.NumberFormat("en");
   const FOLDED_VALUES = 6;
   const UNFOLDED_VALUES = 200;
+  const OPEN_FACETS = 5;
   const KIND_ORDER = ["verdict", "fact", "record", "tag", "criterion"];
   const SECTIONS = ["Criteria", "Classes", "Facts", "Measurements"];
   /** Gains the protocol's names for its fields when the index is read. */
@@ -40,6 +43,12 @@
   /** @param {string} value */
   const valueName = (value) => (value === "true" ? "yes" : value === "false" ? "no" : value);
   const ruleBadge = () => make("span", { className: "badge rule" }, "rule-labelled");
+  /** @param {Field} field */
+  const isRuled = ({ kind }) => kind === "verdict" || kind === "criterion" || kind === "fact";
+  /** @type {(count: number, one: string, many: string) => string} */
+  const counted = (count, one, many) => `${thousands(count)} ${count === 1 ? one : many}`;
+  /** @type {Map<string, boolean>} The facets that the reader has opened or closed. */
+  const unfolded = new Map();
 
   /**
    * @param {string} tag
@@ -73,7 +82,7 @@
       script.onerror = () => reject(new Error(`data/${name}.js is missing`));
       document.head.append(script);
     });
-  const loadShard = cached(load);
+  const loadOnce = cached(load);
 
   /** @param {number[]} steps */
   function summed(steps) {
@@ -284,8 +293,9 @@
    * @param {URLSearchParams} state
    * @param {Field} field
    * @param {[value: string, count: number][]} counts
+   * @param {boolean} startsOpen
    */
-  function facet(state, field, counts) {
+  function facet(state, field, counts, startsOpen) {
     const chosen = state.getAll(field.name);
     const offered = counts.filter(([value, count]) => count > 0 || chosen.includes(value));
     if (offered.length === 0) return "";
@@ -299,9 +309,12 @@
         make("span", { className: "count" }, thousands(count)),
       );
     const name = fieldName(field.name);
-    const heading = make("h2", {}, `${name[0].toUpperCase()}${name.slice(1)} `);
-    if (field.kind !== "record" && field.kind !== "tag") heading.append(ruleBadge());
-    const section = make("section", {}, heading, ...offered.slice(0, FOLDED_VALUES).map(link));
+    const heading = make("summary", {}, `${name[0].toUpperCase()}${name.slice(1)} `);
+    if (isRuled(field)) heading.append(ruleBadge());
+    const open = chosen.length > 0 || (unfolded.get(field.name) ?? startsOpen);
+    const shown = offered.slice(0, FOLDED_VALUES).map(link);
+    const section = make("details", { open }, heading, ...shown);
+    heading.onclick = () => void unfolded.set(field.name, !section.hasAttribute("open"));
     const rest = offered.slice(FOLDED_VALUES, UNFOLDED_VALUES);
     if (rest.length > 0) {
       const more = make("button", { type: "button" }, `${rest.length} more`);
@@ -319,7 +332,7 @@
   async function prepareList(corpus, state) {
     const { failed, conditionOf } = await corpus.select(state);
     const rows = corpus.newestFirst.filter((row) => failed[row] === 0);
-    const facets = corpus.facets.map(([field, postings]) => {
+    const facets = corpus.facets.map(([field, postings], place) => {
       const own = conditionOf(field.name);
       /** @type {[string, number][]} */
       const counts = [...postings].map(([value, members]) => {
@@ -330,7 +343,7 @@
         }
         return [value, count];
       });
-      return facet(state, field, counts);
+      return facet(state, field, counts, place <= OPEN_FACETS);
     });
     const conditions = [...state].filter(([field]) => field !== "q");
     const chips = conditions.map(([field, value]) => {
@@ -338,6 +351,9 @@
       const text = `${name}: ${field.startsWith("-") ? "not " : ""}${valueName(value)} ×`;
       return make("a", { href: toggled(state, field, value), title: "Remove this filter" }, text);
     });
+    const restsOnRules = corpus.facets.some(
+      ([field]) => isRuled(field) && (state.has(field.name) || state.has(`-${field.name}`)),
+    );
     const results = byId("results");
     const showMore = () => {
       const next = rows.slice(results.childElementCount, results.childElementCount + PAGE_SIZE);
@@ -349,8 +365,8 @@
       byId("conditions").replaceChildren(...chips);
       byId("facets").replaceChildren(...facets);
       const count = make("span", { id: "count" }, thousands(rows.length));
-      const total = ` of ${thousands(corpus.size)} ${corpus.size === 1 ? "issue" : "issues"} `;
-      byId("tally").replaceChildren(count, total, ruleBadge());
+      const total = ` of ${counted(corpus.size, "issue", "issues")} `;
+      byId("tally").replaceChildren(count, total, restsOnRules ? ruleBadge() : "");
       results.replaceChildren();
       showMore();
       byId("more").onclick = showMore;
@@ -397,13 +413,12 @@
       parts.push(make("h2", {}, `${address} is not in the corpus`));
       return () => byId("issue").replaceChildren(...parts);
     }
-    const { shard, fictional } = corpus.index;
+    const { shard } = corpus.index;
     const issues = /** @type {Verdict[][][]} */ (
-      await loadShard(`issues-${Math.floor(row / shard)}`)
+      await loadOnce(`issues-${Math.floor(row / shard)}`)
     );
     const { title, line, url } = corpus.head(row);
-    const onGitHub = !fictional && /^https?:\/\//.test(url);
-    const source = onGitHub ? make("a", { href: url }, "Read it on GitHub") : "not on GitHub";
+    const source = gitHubLink(corpus, url, "Read it on GitHub") ?? "not on GitHub";
     const reason = corpus.valuesOf(row, "verdict").find(([field]) => field === "drop_reason")?.[1];
     const outcome = make("strong", {}, reason ? `Dropped as ${reason}. ` : "Kept by the filter. ");
     const why = corpus.descriptions.get(`drop_reason ${reason}`) ?? "";
@@ -425,6 +440,56 @@
     return () => byId("issue").replaceChildren(...parts);
   }
 
+  /**
+   * @param {Corpus} corpus
+   * @param {string | undefined} url
+   * @param {string} text
+   */
+  function gitHubLink(corpus, url, text) {
+    const isReal = !corpus.index.fictional && /^https?:\/\//.test(url ?? "");
+    return isReal ? make("a", { href: url }, text) : undefined;
+  }
+
+  /**
+   * A repository or an issue, linked to GitHub and to what the corpus holds of it.
+   * @param {Corpus} corpus
+   * @param {string} name
+   * @param {string | undefined} url
+   */
+  function listingItem(corpus, name, url) {
+    const row = corpus.find(name);
+    if (row !== undefined) return resultItem(corpus, row);
+    const lower = name.toLowerCase();
+    const held = corpus.index.repositories.find(([known]) => known.toLowerCase() === lower);
+    const address = url ?? (held && `${held[1]}/${held[0]}`);
+    const issues = held
+      ? make(
+          "a",
+          { href: href(new URLSearchParams({ repo: held[0] })) },
+          counted(held[2].length, "issue", "issues"),
+        )
+      : "not in the corpus";
+    const meta = make("span", { className: "meta" }, issues);
+    return make("li", {}, gitHubLink(corpus, address, name) ?? make("span", {}, name), meta);
+  }
+
+  /**
+   * @param {Corpus} corpus
+   * @param {string} label
+   * @returns {Promise<() => void>} Draws the repositories or the outside issues behind a count.
+   */
+  async function prepareListing(corpus, label) {
+    const file = /** @type {ListingsFile} */ (await loadOnce("listings"));
+    const names = new Map(file.lists).get(label) ?? [];
+    const urls = new Map(file.urls);
+    const items = make("ol", { className: "names" });
+    for (const name of names) items.append(listingItem(corpus, name, urls.get(name)));
+    const count = make("span", { id: "listed" }, thousands(names.length));
+    const heading = make("h2", {}, `${label.charAt(0).toUpperCase()}${label.slice(1)}`);
+    const tally = make("p", { className: "meta" }, count, " in this list");
+    return () => byId("issue").replaceChildren(heading, tally, items);
+  }
+
   const opening = Corpus.open();
   /** The list as it was last drawn, which is kept while one of its issues is read. */
   const list = { href: "", scroll: 0 };
@@ -434,19 +499,21 @@
     const turn = ++latest;
     byId("explorer").ariaBusy = "true";
     const state = currentState();
-    const address = state.get("issue");
+    const [address, listing] = [state.get("issue"), state.get("listing")];
+    const isList = address === null && listing === null;
     try {
       const corpus = await opening;
       let draw = () => {};
       if (address !== null) draw = await prepareIssue(corpus, address, list.href || "#");
+      else if (listing !== null) draw = await prepareListing(corpus, listing);
       else if (href(state) !== list.href) draw = await prepareList(corpus, state);
       if (turn !== latest) return;
       const wasList = !byId("list").hidden;
       if (wasList) list.scroll = scrollY;
       draw();
-      byId("list").hidden = address !== null;
-      byId("issue").hidden = address === null;
-      if (address !== null) {
+      byId("list").hidden = !isList;
+      byId("issue").hidden = isList;
+      if (!isList) {
         scrollTo(0, 0);
         byId("issue").focus({ preventScroll: true });
       } else {

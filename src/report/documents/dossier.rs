@@ -37,7 +37,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
         "Como o estudo foi feito, segundo o seu registro. Os resultados estão no {results}."; results);
     aims(&mut page, record);
     sources(&mut page, record, site);
-    filter(&mut page, record);
+    filter(&mut page, record, site);
     labelling(&mut page, record, site);
     analysis(&mut page, &record.protocol.analysis, record);
     threats::add(&mut page, record);
@@ -95,9 +95,9 @@ fn aims(page: &mut Page, record: &Record) {
 fn sources(page: &mut Page, record: &Record, site: &mut Site) {
     let language = page.language;
     page.heading(language.pick("Repository selection", "Seleção dos repositórios"));
-    page.paragraph(repositories::passage(record, language));
+    page.paragraph(repositories::passage(record, site, language));
     page.show(repositories::criteria(record, language));
-    page.show(repositories::funnel(record, language));
+    page.show(repositories::funnel(record, site, language));
 
     page.heading(language.pick("Collection", "Coleta"));
     let note = provenance::note(record, language);
@@ -146,7 +146,7 @@ fn sources(page: &mut Page, record: &Record, site: &mut Site) {
     page.show(keywords::pretests(record, site, language));
 }
 
-fn filter(page: &mut Page, record: &Record) {
+fn filter(page: &mut Page, record: &Record, site: &mut Site) {
     let language = page.language;
     page.heading(language.pick("Filter and its validation", "Filtro e sua validação"));
     page.paragraph(language.pick(
@@ -159,8 +159,8 @@ fn filter(page: &mut Page, record: &Record) {
     }
     match record.audited() {
         Some((held, found)) => {
-            page.paragraph(audit::passage(record, held, found, language));
-            page.show(audit::accuracy(record, held, found, language));
+            page.paragraph(audit::passage(record, held, found, site, language));
+            page.show(audit::accuracy(record, held, found, site, language));
         }
         None => page.pending(
             language.pick("The audit of the filter", "A auditoria do filtro"),
@@ -198,7 +198,7 @@ fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
             ]
         });
         page.paragraph(text![
-            rounds::design(&held.round, language),
+            rounds::design(record, held, site, language),
             outcome.unwrap_or_default()
         ]);
         page.show(

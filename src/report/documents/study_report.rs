@@ -55,7 +55,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
 
     if let Some(found) = &record.funnel {
         page.heading(language.pick("The corpus", "O corpus"));
-        page.paragraph(repositories::passage(record, language));
+        page.paragraph(repositories::passage(record, site, language));
         page.paragraph(Text::join(provenance::note(record, language), " "));
         page.show(funnel::figure(record, found, language));
         page.show(collection::by_repository(record, language));
@@ -97,7 +97,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
                 " ",
                 RaterKind::Human
             ]);
-            page.show(agreement::by_field(record, held, people, language));
+            page.show(agreement::by_field(record, held, people, site, language));
             page.show(rounds::decisions(record, held, site, language));
         }
         None => page.pending(
@@ -107,8 +107,8 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
     }
     match record.audited() {
         Some((held, found)) => {
-            page.paragraph(audit::passage(record, held, found, language));
-            page.show(audit::accuracy(record, held, found, language));
+            page.paragraph(audit::passage(record, held, found, site, language));
+            page.show(audit::accuracy(record, held, found, site, language));
         }
         None => page.pending(
             language.pick("The audit of the filter", "A auditoria do filtro"),

@@ -8,6 +8,7 @@ use crate::domain::filtered::FilteredIssue;
 use crate::domain::issue::{Issue, Span};
 use crate::formats::table::cell_text;
 use crate::query::snippet::Snippet;
+use crate::report::language::Language::English;
 
 /// Bytes on each side of the words that decide a criterion, and of any others.
 const CRITERION_CONTEXT: usize = 70;
@@ -61,7 +62,7 @@ pub(super) fn of<'a>(filtered: &'a FilteredIssue, issue: &Issue) -> Verdicts<'a>
         facts.iter().take(MOST_VALUES).map(verdict)
     });
     let metrics = assessment.metrics.iter().take(MOST_VALUES).map(|metric| {
-        let value = crate::report::language::Language::English.number(metric.value);
+        let value = English.number(metric.value);
         Verdict(&metric.kind, value, found_at(Some(&metric.span)))
     });
     [

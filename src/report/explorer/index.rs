@@ -1,21 +1,17 @@
 //! Which issues have which value of each field. Pages count through it as the explorer does, so a
 //! count and the list behind its link cannot differ.
 
+mod files;
+
 use std::collections::BTreeMap;
 
-use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
-use serde_json::json;
 
-use super::{SHARD_SIZE, script};
 use crate::domain::filtered::{BUILT_IN_FIELDS, FilteredIssue};
 use crate::domain::issue::IssueKey;
 use crate::domain::protocol::Protocol;
-use crate::report::Record;
-use crate::report::language::Language::English;
 use crate::report::links::Selection;
-use crate::report::site::{SET, Site};
 use crate::report::table::Cell;
 
 /// The field of the issues that no exclusion rule rejects.
@@ -150,7 +146,8 @@ impl Index {
             .collect()
     }
 
-    /// How many issues `selection` holds. It must use each field once, and no tag.
+    /// How many issues `selection` holds. It must name no tag, and no two values of one field
+    /// but to leave them out.
     pub fn count(&self, selection: &Selection) -> usize {
         let rows = |field: &str, value: &str| -> &[u32] {
             self.postings(field)
@@ -185,88 +182,6 @@ impl Index {
         self.row(key).is_some()
     }
 
-    /// Writes the index and one file per field, with the fields that pages have tagged issues with.
-    pub(in crate::report) fn write(&self, record: &Record, site: &mut Site) -> Result<()> {
-        let (protocol, reasons) = (record.protocol, &record.reasons);
-        let tags = std::mem::take(&mut site.tags)
-            .into_iter()
-            .map(|(field, values)| {
-                let rows = |keys: Vec<IssueKey>| {
-                    keys.iter()
-                        .filter_map(|key| self.row(key))
-                        .sorted()
-                        .dedup()
-                        .collect()
-                };
-                let postings: Postings = values
-                    .into_iter()
-                    .map(|(value, keys)| (value, rows(keys)))
-                    .collect();
-                (field, postings)
-            });
-        let tags = tags.collect_vec();
-        let filter = &protocol.filter;
-        let own = self.fields.iter().map(|(name, postings)| {
-            let kind = match name.as_str() {
-                "retained" | "drop_reason" => "verdict",
-                name if filter.criteria.iter().any(|c| c.name == name) => "criterion",
-                name if filter.field_names().contains(&name) => "fact",
-                "quarter" | "labels" => "hidden",
-                _ => "record",
-            };
-            (name.as_str(), kind, postings)
-        });
-        let linked = LINKED_FIELDS
-            .into_iter()
-            .zip(&self.linked)
-            .map(|(name, postings)| (name, "hidden", postings));
-        let tagged = tags.iter().map(|(name, postings)| {
-            (
-                name.as_str(),
-                if name == SET { "hidden" } else { "tag" },
-                postings,
-            )
-        });
-        let mut fields = Vec::new();
-        for (number, (name, kind, postings)) in own.chain(linked).chain(tagged).enumerate() {
-            let values = postings
-                .iter()
-                .map(|(value, rows)| (value, steps(rows)))
-                .collect_vec();
-            site.file(&format!("data/field-{number}.js"), script(&values)?);
-            fields.push(json!({"name": name, "kind": kind, "file": format!("field-{number}"),  "default": filter.classifier(name).map(|classifier| &classifier.default)}));
-        }
-
-        let repositories = self
-            .repositories
-            .iter()
-            .map(|(name, repository)| json!([name, repository.origin, steps(&repository.numbers)]));
-        let criteria = filter.criteria.iter().map(|c| (&c.name, &c.rules));
-        let rules = criteria.chain(filter.classifiers.iter().map(|c| (&c.name, &c.rules)));
-        let rules = rules.flat_map(|(field, rules)| {
-            rules
-                .iter()
-                .map(move |rule| (format!("{field} {}", rule.name), &rule.description))
-        });
-        let reasons = reasons
-            .iter()
-            .map(|reason| (format!("drop_reason {}", reason.name), &reason.description));
-        let named = self.fields.keys().chain(protocol.analysis.names.keys());
-        let names = named.map(|name| (name, record.name_with_unit(name, English)));
-        let index = json!({
-            "shard": SHARD_SIZE,
-            "fictional": protocol.fictional,
-            "repositories": repositories.collect_vec(),
-            "titles": self.titles,
-            "days": self.days,
-            "fields": fields,
-            "names": names.collect_vec(),
-            "descriptions": rules.chain(reasons).collect_vec(),
-        });
-        site.file("data/index.js", script(&index)?);
-        Ok(())
-    }
-
     fn postings(&self, field: &str) -> Option<&Postings> {
         let linked = || Some(&self.linked[LINKED_FIELDS.iter().position(|name| *name == field)?]);
         self.fields.get(field).or_else(linked)
@@ -281,14 +196,4 @@ impl Index {
 /// The value of the field `rule` for the issues on which a criterion's rule fires.
 pub fn rule_value(criterion: &str, rule: &str) -> String {
     format!("{criterion}: {rule}")
-}
-
-/// Ascending numbers as the differences between them, which are short to write.
-fn steps(numbers: &[u32]) -> Vec<u32> {
-    let earlier = [0].iter().chain(numbers);
-    numbers
-        .iter()
-        .zip(earlier)
-        .map(|(number, earlier)| number - earlier)
-        .collect()
 }

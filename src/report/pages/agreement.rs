@@ -3,10 +3,11 @@
 use itertools::Itertools;
 
 use super::agreement_details::{categories, coefficients, confusion, marks};
+use super::compared::Compared;
 use crate::domain::protocol::labels::{Coefficient, Threshold};
+use crate::domain::protocol::llm;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::ItemKind;
-
 use crate::domain::standing::StageState;
 use crate::report::Record;
 use crate::report::chart::{Bars, Of};
@@ -17,7 +18,7 @@ use crate::report::record::RoundRecord;
 use crate::report::site::Site;
 use crate::report::table::{Cell, Table, Unit};
 use crate::report::text::{Text, capitalised};
-use crate::stats::agreement::panel::{Figures, Outcome, Pair};
+use crate::stats::agreement::panel::{Figures, Judge, Outcome, Pair};
 use crate::stats::agreement::round::Panel;
 use crate::{cells, say, text};
 
@@ -56,29 +57,28 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         for note in &held.agreement.notes {
             page.caution(format!("{note}."));
         }
-        page.show(by_field(record, held, panel, English));
-        let inclusion = &panel.fields[0];
-        page.show(marks(held, inclusion));
-        for (index, field) in panel.fields.iter().enumerate() {
-            for pair in &field.agreement.pairs {
-                let Some(exhibit) = confusion(record, held, field, pair, site) else {
-                    continue;
-                };
-                let summary = format!(
-                    "{}: who answered what, {}",
-                    field.title,
-                    pair_name(held, pair, English)
-                );
-                page.show(if index == 0 && panel.raters.len() == 2 {
-                    exhibit
-                } else {
-                    exhibit.folded(summary)
-                });
-            }
+        page.show(by_field(record, held, panel, site, English));
+        for compared in Compared::all(record, held, panel, &panel.fields) {
+            let Some(exhibit) = confusion(compared, site) else {
+                continue;
+            };
+            let is_lead = compared.field.field == panel.fields[0].field && panel.raters.len() == 2;
+            page.show(if is_lead {
+                exhibit
+            } else {
+                exhibit.folded("Who answered what, field by field")
+            });
         }
-        page.show(categories(held, panel).folded("Kappa of each category against the others"));
         page.show(
-            coefficients(held, panel).folded("Fleiss' kappa, Krippendorff's alpha and Gwet's AC1"),
+            marks(record, held, panel, site).folded("Kappa over growing parts of the sample"),
+        );
+        page.show(
+            categories(record, held, panel, site)
+                .folded("Kappa of each category against the others"),
+        );
+        page.show(
+            coefficients(record, held, panel, site)
+                .folded("Fleiss' kappa, Krippendorff's alpha and Gwet's AC1"),
         );
     }
     page
@@ -177,39 +177,86 @@ pub fn headline(held: &RoundRecord, value: f64, language: Language) -> String {
 }
 
 /// Each field's kappa. Only people's is drawn against the threshold.
-pub fn by_field(record: &Record, held: &RoundRecord, panel: &Panel, language: Language) -> Exhibit {
+pub fn by_field(
+    record: &Record,
+    held: &RoundRecord,
+    panel: &Panel,
+    site: &mut Site,
+    language: Language,
+) -> Exhibit {
     let is_human = held
         .people()
         .is_some_and(|people| people.pairing == panel.pairing);
-    let test = held.agreement.threshold;
-    let pairs = || {
-        panel
-            .fields
-            .iter()
-            .flat_map(|field| field.agreement.pairs.iter().map(move |pair| (field, pair)))
+    let (kind, raters) = match is_human {
+        true => (RaterKind::Human, "people"),
+        false => (RaterKind::Model, "models"),
     };
-    let pairs = || pairs().filter(|(_, pair)| pair.figures.n > 0);
-    let rows = pairs().map(|(field, pair)| {
-        let figures = &pair.figures;
-        let raw = figures
-            .raw_agreement
-            .map(|raw| Cell::of(Unit::Share, raw, None));
+    let all = Compared::all(record, held, panel, &panel.fields).collect_vec();
+    let table = kappas(&all, site, language);
+    let charted = table.rows.iter().map(|row| {
+        let field = format!(
+            "{} (n = {})",
+            row[0].plain(language),
+            row[2].plain(language)
+        );
+        cells![
+            field,
+            (panel.raters.len() > 2).then(|| row[1].clone()),
+            row[4].clone()
+        ]
+    });
+    let charted = Table::new(["", "", &table.columns[4]], charted);
+    let mut dots = Bars::of(2, kind).noted(1).reaching(1.0);
+    let test = held.agreement.threshold;
+    if is_human && test.coefficient == Coefficient::Kappa {
+        let threshold = language.number(test.threshold);
+        dots = dots.against(
+            test.threshold,
+            say!(language, "Threshold: {threshold}", "Mínimo: {threshold}"),
+        );
+    }
+    let values = all.iter().filter_map(|c| {
+        Some((
+            record.quote(&c.field.title, language),
+            c.pair.figures.kappa?,
+        ))
+    });
+    let title = match values.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option() {
+        Some(((field, low), (_, high))) if low < high => {
+            say!(
+                language,
+                "Kappa is lowest on “{field}”",
+                "O kappa é menor em “{field}”"
+            )
+        }
+        _ => say!(language, "Agreement by field", "Concordância por campo"),
+    };
+    let mut note = kappas_note(held, panel, &all, language);
+    if !is_human || held.round.fictional {
+        note += language.pick(" Not reportable.", " Não reportável.");
+    }
+    let id = format!("round-{}-agreement-{raters}", held.round.name);
+    Exhibit::new(&id, title, table.without_empty_columns())
+        .note(note)
+        .basis(kind)
+        .chart(Of(charted, dots))
+}
+
+fn kappas(all: &[Compared], site: &mut Site, language: Language) -> Table {
+    let rows = all.iter().map(|compared| {
+        let figures = &compared.pair.figures;
         let value = match figures.kappa {
             Some(_) => kappa(figures),
             None => language.pick("undefined", "indefinido").into(),
         };
-        let reading = figures
-            .band
-            .clone()
-            .or(figures.undefined.clone())
-            .filter(|_| language == English);
+        let reading = figures.band.as_ref().or(figures.undefined.as_ref());
         cells![
-            record.quote(&field.title, language),
-            pair_name(held, pair, language),
-            figures.n,
-            raw,
+            compared.record.quote(&compared.field.title, language),
+            pair_name(compared.held, compared.pair, language),
+            compared.n(site),
+            raw_agreement(figures),
             value,
-            reading
+            reading.filter(|_| language == English)
         ]
     });
     let columns = language.pick(
@@ -230,69 +277,29 @@ pub fn by_field(record: &Record, held: &RoundRecord, panel: &Panel, language: La
             "",
         ],
     );
-    let table = Table::new(columns, rows);
-    let charted = table.rows.iter().map(|row| {
-        let raters = if panel.raters.len() > 2 {
-            row[1].clone()
-        } else {
-            Cell::Empty
-        };
-        cells![
-            format!(
-                "{} (n = {})",
-                row[0].plain(language),
-                row[2].plain(language)
-            ),
-            raters,
-            row[4].clone()
-        ]
-    });
-    let charted = Table::new(["", "", columns[4]], charted);
-    let kind = if is_human {
-        RaterKind::Human
-    } else {
-        RaterKind::Model
+    Table::new(columns, rows)
+}
+
+fn kappas_note(held: &RoundRecord, panel: &Panel, all: &[Compared], language: Language) -> String {
+    let name = &held.round.name;
+    let raters = match panel.pairing.judges()[0] {
+        Judge::Model => language.pick("models", "modelos"),
+        Judge::StandIn => language.pick("stand-in raters", "avaliadores fictícios"),
+        _ => language.pick("people", "pessoas"),
     };
-    let mut dots = Bars::of(2, kind).noted(1).reaching(1.0);
-    if is_human && test.coefficient == Coefficient::Kappa {
-        dots = dots.against(
-            test.threshold,
-            say!(
-                language,
-                "Threshold: {}",
-                "Mínimo: {}",
-                language.number(test.threshold)
-            ),
-        );
-    }
-    let values = pairs().filter_map(|(field, pair)| {
-        Some((record.quote(&field.title, language), pair.figures.kappa?))
-    });
-    let title = match values.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option() {
-        Some(((field, low), (_, high))) if low < high => say!(
-            language,
-            "Agreement is weakest on “{field}”",
-            "A concordância é menor em “{field}”"
-        ),
-        _ => say!(language, "Agreement by field", "Concordância por campo"),
-    };
-    let (name, pairing) = (&held.round.name, panel.pairing);
     let mut note = say!(
         language,
-        "Cohen's kappa with 95% intervals, round “{name}”, {pairing}. Categories are compared where both raters include the item.",
-        "Kappa de Cohen com intervalos de 95%, rodada “{name}”. As categorias são comparadas quando ambos incluem o item."
+        "Cohen's kappa between {raters} in round “{name}”, with 95% intervals.",
+        "Kappa de Cohen entre {raters} na rodada “{name}”, com intervalos de 95%."
     );
-    if !is_human || held.round.fictional {
-        note += language.pick(" Not reportable.", " Não reportável.");
+    if all.iter().any(|compared| compared.field.when_included) {
+        note += language.pick(
+            " Categories are compared where both raters include the item.",
+            " As categorias são comparadas quando ambos incluem o item.",
+        );
     }
-    let id = format!(
-        "round-{name}-agreement-{}",
-        if is_human { "people" } else { "models" }
-    );
-    let reasons = pairs()
-        .filter_map(|(_, pair)| pair.figures.undefined.as_ref())
-        .unique()
-        .join("; ");
+    let reasons = all.iter().filter_map(|c| c.pair.figures.undefined.as_ref());
+    let reasons = reasons.unique().join("; ");
     if !reasons.is_empty() {
         note += &say!(
             language,
@@ -300,14 +307,16 @@ pub fn by_field(record: &Record, held: &RoundRecord, panel: &Panel, language: La
             " O kappa é indefinido quando todas as respostas são iguais."
         );
     }
-    Exhibit::new(&id, title, table.without_empty_columns())
-        .note(note)
-        .basis(kind)
-        .chart(Of(charted, dots))
+    note
+}
+
+pub fn raw_agreement(figures: &Figures) -> Cell {
+    let cell = |share| Cell::of(Unit::Share, share, None);
+    figures.raw_agreement.map(cell).unwrap_or_default()
 }
 
 pub fn kappa(figures: &Figures) -> Cell {
-    let cell = |value| Cell::of(Unit::Number, value, figures.ci.map(Into::into));
+    let cell = |value| Cell::of(Unit::Coefficient, value, figures.ci.map(Into::into));
     figures.kappa.map(cell).unwrap_or_default()
 }
 
@@ -319,7 +328,11 @@ pub fn rater_name(held: &RoundRecord, name: &str, language: Language) -> String 
         .position(|rater| rater.is_named(name))
     {
         Some(index) => say!(language, "Rater {}", "Avaliador {}", index + 1),
-        None => name.to_owned(),
+        None => {
+            let mut models = held.readings.iter().map(|readings| readings.model.as_str());
+            let model = models.find(|model| llm::rater_name(model) == name);
+            model.unwrap_or(name).to_owned()
+        }
     }
 }
 

@@ -1,218 +1,159 @@
 //! The agreement between people in detail: over the round, answer by answer, and by other measures.
 
-use itertools::Itertools;
-
 use super::agreement::{kappa, pair_name, rater_name};
+use super::compared::Compared;
+use super::rounds;
 use crate::cells;
-use crate::domain::protocol::labels::INCLUDE;
 use crate::domain::rater::RaterKind;
-use crate::domain::round::label::Label;
-use crate::domain::round::value::FieldValue;
 use crate::report::chart::{Bars, Heat, Ink};
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language::English;
 use crate::report::site::Site;
-use crate::report::table::Table;
+use crate::report::table::{Cell, Table, Unit};
 use crate::report::{Record, RoundRecord};
-use crate::stats::agreement::panel::Pair;
-use crate::stats::agreement::round::{FieldAgreement, Panel};
+use crate::stats::agreement::round::Panel;
 
-pub fn marks(held: &RoundRecord, inclusion: &FieldAgreement) -> Exhibit {
-    let rows = inclusion.agreement.pairs.iter().flat_map(|pair| {
-        let reached = pair
-            .marks
-            .iter()
-            .filter(|mark| mark.reached && mark.figures.kappa.is_some());
-        reached.map(move |mark| {
-            cells![
-                format!("First {}%", mark.percent),
-                pair_name(held, pair, English),
-                mark.figures.n,
+pub fn marks(record: &Record, held: &RoundRecord, panel: &Panel, site: &mut Site) -> Exhibit {
+    let mut rows = Vec::new();
+    for compared in Compared::all(record, held, panel, &panel.fields[..1]) {
+        let marks = compared.pair.marks.iter();
+        for mark in marks.filter(|mark| mark.reached && mark.figures.kappa.is_some()) {
+            let part = match mark.percent {
+                100 => "All".to_owned(),
+                percent => format!("First {percent}%"),
+            };
+            rows.push(cells![
+                part,
+                pair_name(held, compared.pair, English),
+                compared.first(mark.figures.n, site),
                 kappa(&mark.figures)
-            ]
-        })
-    });
+            ]);
+        }
+    }
     let table = Table::new(
         ["Part of the sample", "Raters", "n", "Kappa (95% CI)"],
         rows,
     );
     let dots = Bars::of(3, Ink::Human).reaching(1.0);
-    Exhibit::new(
-        &format!("round-{}-marks", held.round.name),
-        "Agreement on inclusion as the round went on",
-        table,
-    )
-    .note("Cohen's kappa over the first parts of the sample's seeded order, with 95% intervals.")
-    .basis(RaterKind::Human)
-    .chart(if inclusion.agreement.pairs.len() > 1 {
-        dots.grouped_by(1)
-    } else {
-        dots
-    })
+    let title = "Agreement on inclusion over growing parts of the sample";
+    exhibit(held, "marks", title, table)
+        .note("Cohen's kappa with 95% intervals. The parts follow the sample's seeded order, which need not be the order of reading.")
+        .chart(if panel.raters.len() > 2 { dots.grouped_by(1) } else { dots })
 }
 
-pub fn confusion(
-    record: &Record,
-    held: &RoundRecord,
-    field: &FieldAgreement,
-    pair: &Pair,
-    site: &mut Site,
-) -> Option<Exhibit> {
-    let confusion = pair.confusion.as_ref().filter(|_| pair.figures.n > 0)?;
-    let round = &held.round;
-    let [first, second] = pair
-        .raters
-        .each_ref()
-        .map(|name| rater_name(held, name, English));
-    let answer = |rater: &str, item: &String| {
-        let label: &Label = held
-            .labels
-            .iter()
-            .find(|labels| labels.rater.is_named(rater))?
-            .labels
-            .get(item)?;
-        let included = round.schema.includes(&label.values);
-        if field.field == INCLUDE {
-            return Some(FieldValue::Flag(included).to_string());
-        }
-        label
-            .values
-            .get(&field.field)
-            .filter(|_| included || !field.when_included)
-            .map(FieldValue::to_string)
-    };
-    let answers = round.items.iter().filter_map(|item| {
-        Some((
-            (
-                answer(&pair.raters[0], &item.id)?,
-                answer(&pair.raters[1], &item.id)?,
-            ),
-            &item.id,
-        ))
-    });
-    let answers = answers.into_group_map();
-    let rows = confusion
-        .categories
-        .iter()
-        .zip(&confusion.counts)
-        .map(|(a, counts)| {
-            let counts = confusion.categories.iter().zip(counts).map(|(b, &count)| {
-                // A correction after adjudication is not in the table, and then the list would differ.
-                match answers
-                    .get(&(a.clone(), b.clone()))
-                    .filter(|ids| ids.len() == count)
-                {
-                    Some(ids) => record.items(
-                        ids.iter().copied(),
-                        &format!(
-                            "round {}, {}: {first} {a}, {second} {b}",
-                            round.name, field.title
-                        ),
-                        site,
-                    ),
-                    None => count.into(),
-                }
-            });
-            cells![a].into_iter().chain(counts).collect()
+/// `None` for a field whose answers are sets.
+pub fn confusion(compared: Compared, site: &mut Site) -> Option<Exhibit> {
+    let Compared {
+        held, field, pair, ..
+    } = compared;
+    let confusion = pair.confusion.as_ref()?;
+    let categories = &confusion.categories;
+    let [first, second] = (pair.raters.each_ref()).map(|name| rater_name(held, name, English));
+    let rows = categories.iter().map(|a| {
+        let counts = categories.iter().map(|b| {
+            let is_cell = |[first, second]: [&[String]; 2]| first.contains(a) && second.contains(b);
+            compared.count(&format!("answered {a} and {b}"), is_cell, site)
         });
-    let table = Table::new(
-        [format!("{first} \\ {second}")]
-            .into_iter()
-            .chain(confusion.categories.clone()),
-        rows,
-    );
-    let alike: usize = confusion
+        cells![a].into_iter().chain(counts).collect()
+    });
+    let corner = format!("{first} \\ {second}");
+    let table = Table::new([&corner].into_iter().chain(categories), rows);
+    let diagonal = confusion
         .counts
         .iter()
         .enumerate()
-        .map(|(index, row)| row[index])
-        .sum();
+        .map(|(index, row)| row[index]);
     let title = format!(
         "“{}”: the same answer for {} of {}",
         field.title,
-        English.count(alike),
-        super::rounds::items(round, pair.figures.n, English)
-    );
-    let exhibit = Exhibit::new(
-        &format!("round-{}-{}-{first}-{second}", round.name, field.field),
-        title,
-        table,
+        English.count(diagonal.sum()),
+        rounds::items(&held.round, pair.figures.n, English)
     );
     Some(
-        exhibit
-            .note(format!("{first} down the side, {second} along the top."))
-            .basis(RaterKind::Human)
-            .chart(Heat(Ink::Human)),
+        exhibit(
+            held,
+            &format!("{}-{first}-{second}", field.field),
+            &title,
+            table,
+        )
+        .note(format!("{first} down the side, {second} along the top."))
+        .chart(Heat(Ink::Human)),
     )
 }
 
-pub fn categories(held: &RoundRecord, panel: &Panel) -> Exhibit {
+pub fn categories(record: &Record, held: &RoundRecord, panel: &Panel, site: &mut Site) -> Exhibit {
     let mut rows = Vec::new();
-    for field in &panel.fields[1..] {
-        for pair in &field.agreement.pairs {
-            let used = pair
-                .categories
-                .iter()
-                .filter(|category| category.given != [0, 0]);
-            rows.extend(used.map(|c| {
-                cells![
-                    &field.title,
-                    &c.category,
-                    pair_name(held, pair, English),
-                    c.given[0],
-                    c.given[1],
-                    kappa(&c.figures)
-                ]
-            }));
+    for compared in Compared::all(record, held, panel, &panel.fields[1..]) {
+        for figures in &compared.pair.categories {
+            let category = &figures.category;
+            let mut given = |side: usize| {
+                let rater = rater_name(held, &compared.pair.raters[side], English);
+                let gave = |answers: [&[String]; 2]| answers[side].contains(category);
+                compared.count(&format!("{category} from {rater}"), gave, site)
+            };
+            rows.push(cells![
+                &compared.field.title,
+                category,
+                pair_name(held, compared.pair, English),
+                given(0),
+                given(1),
+                kappa(&figures.figures)
+            ]);
         }
     }
-    let table = Table::new(
-        [
-            "Field",
-            "Category",
-            "Raters",
-            "Given by the first",
-            "By the second",
-            "Kappa (95% CI)",
-        ],
-        rows,
-    );
-    Exhibit::new(
-        &format!("round-{}-categories", held.round.name),
+    let columns = [
+        "Field",
+        "Category",
+        "Raters",
+        "Given by the first",
+        "By the second",
+        "Kappa (95% CI)",
+    ];
+    exhibit(
+        held,
+        "categories",
         "Agreement on each category",
-        table,
+        Table::new(columns, rows),
     )
-    .basis(RaterKind::Human)
 }
 
-pub fn coefficients(held: &RoundRecord, panel: &Panel) -> Exhibit {
-    let rows = panel
-        .fields
-        .iter()
-        .filter(|field| field.agreement.n > 0)
-        .map(|field| {
-            let all = &field.agreement;
-            cells![
-                &field.title,
-                all.n,
-                all.fleiss_kappa,
-                all.krippendorff_alpha,
-                all.gwet_ac1,
-                all.undefined.as_ref()
-            ]
-        });
-    let table = Table::new(
-        [
-            "Field",
-            "n",
-            "Fleiss' kappa",
-            "Krippendorff's alpha",
-            "Gwet's AC1",
-            "Undefined because",
-        ],
-        rows,
-    );
-    Exhibit::new(&format!("round-{}-coefficients", held.round.name), "All raters together", table.without_empty_columns())
+pub fn coefficients(
+    record: &Record,
+    held: &RoundRecord,
+    panel: &Panel,
+    site: &mut Site,
+) -> Exhibit {
+    let coefficient =
+        |value: Option<f64>| value.map(|value| Cell::of(Unit::Coefficient, value, None));
+    let answered = panel.fields.iter().filter(|field| field.agreement.n > 0);
+    let rows = answered.map(|field| {
+        let items = held.round.items.iter().zip(&field.answers);
+        let compared = items.filter(|(_, answers)| answers.iter().flatten().count() >= 2);
+        let label = held.label(&format!("“{}”, answered by two or more", field.title));
+        let all = &field.agreement;
+        cells![
+            &field.title,
+            record.items(compared.map(|(item, _)| &item.id), &label, site),
+            coefficient(all.fleiss_kappa),
+            coefficient(all.krippendorff_alpha),
+            coefficient(all.gwet_ac1),
+            all.undefined.as_ref()
+        ]
+    });
+    let columns = [
+        "Field",
+        "n",
+        "Fleiss' kappa",
+        "Krippendorff's alpha",
+        "Gwet's AC1",
+        "Undefined because",
+    ];
+    let table = Table::new(columns, rows).without_empty_columns();
+    exhibit(held, "coefficients", "All raters together", table)
         .note("Alpha compares sets by the MASI distance. Only the protocol's coefficient decides the round.")
-        .basis(RaterKind::Human)
+}
+
+fn exhibit(held: &RoundRecord, name: &str, title: &str, table: Table) -> Exhibit {
+    let id = format!("round-{}-{name}", held.round.name);
+    Exhibit::new(&id, title, table).basis(RaterKind::Human)
 }

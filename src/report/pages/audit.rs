@@ -1,22 +1,22 @@
 //! The audit: the filter, the grid and the inverse filter, measured against a reader.
 
-use itertools::Itertools;
-
 use super::agreement::rater_name;
+use super::audit_details::Details;
+use super::rounds;
 use crate::domain::audit::{Accuracy, Audit, Findings};
 use crate::domain::estimate::Estimate;
 use crate::domain::rater::RaterKind;
-use crate::report::Record;
 use crate::report::chart::{Bars, Of};
 use crate::report::exhibit::Exhibit;
 use crate::report::explorer::INVERSE_FILTER;
 use crate::report::language::Language::{self, English};
-use crate::report::links::{self, Selection};
+use crate::report::links::Selection;
 use crate::report::page::Page;
 use crate::report::site::Site;
 use crate::report::table::{Cell, Table, Unit};
-use crate::report::text::{Text, capitalised};
-use crate::{cells, say, text};
+use crate::report::text::Text;
+use crate::report::{Record, RoundRecord};
+use crate::{cells, prose, say, text};
 
 type Measure = fn(&Accuracy) -> Option<Estimate>;
 
@@ -48,127 +48,78 @@ pub fn add(page: &mut Page, record: &Record, audit: &Audit, site: &mut Site) {
     if let Some(recall) = lead.grid.recall {
         site.number(&format!("{kind} grid recall"), English.share(recall));
     }
-    page.paragraph(passage(record, audit, lead, English));
-    page.show(accuracy(record, audit, lead, English));
+    page.paragraph(passage(record, audit, lead, site, English));
+    page.show(accuracy(record, audit, lead, site, English));
     if audit.readers.len() > 1 {
-        let rows = audit.readers.iter().map(|found| {
-            cells![
-                reader(record, audit, found, English),
-                found.reader.kind.as_str(),
-                found.read,
-                Cell::share(found.filter.precision),
-                Cell::share(found.filter.recall),
-                Cell::share(found.grid.recall)
-            ]
-        });
-        let table = Table::new(
-            [
-                "Reader",
-                "Kind",
-                "Read",
-                "Filter's precision",
-                "Filter's recall",
-                "Grid's recall",
-            ],
-            rows,
-        );
-        let exhibit = Exhibit::new("audit-readers", "The same figures by each reader", table)
-            .note("With 95% intervals. Readers are never pooled.");
-        page.show(
-            audit
-                .readers
-                .iter()
-                .map(|found| found.reader.kind)
-                .fold(exhibit, Exhibit::basis),
-        );
+        page.show(readers(record, audit, site));
     }
     page.show(inverse(record, audit, lead));
-    page.show(rules(lead));
-    let facts = lead.facts.iter().map(|fact| {
-        cells![
-            capitalised(&record.name(&fact.field, English)),
-            fact.agreement.compared,
-            Cell::share(fact.agreement.share),
-            fact.both,
-            fact.only_filter,
-            fact.only_reader
-        ]
-    });
-    let facts = Table::new(
-        [
-            "Field",
-            "Issues",
-            "Same answer (95% CI)",
-            "Values from both",
-            "Only the filter",
-            "Only the reader",
-        ],
-        facts,
+    let details = Details {
+        record,
+        held: round(record, audit),
+        found: lead,
+    };
+    page.show(details.criteria(site));
+    page.show(details.facts(site));
+    page.show(
+        details
+            .rules(site)
+            .folded("How often the reader agrees with each rule"),
     );
     page.show(
-        Exhibit::new("audit-facts", "How well the facts are read", facts)
-            .note("On the sampled issues that the reader finds relevant.")
-            .basis(kind),
-    );
-    page.show(disputes(record, lead).folded(format!(
-        "The disputed issues: {}",
-        English.count(lead.disputed.len())
-    )));
-    let strata = audit
-        .strata
-        .iter()
-        .zip(&lead.strata)
-        .map(|(stratum, found)| {
-            cells![
-                stratum.name(),
-                stratum.population,
-                stratum.drawn,
-                found.read,
-                found.relevant
-            ]
-        });
-    let strata = Table::new(
-        ["Stratum", "Population", "Drawn", "Read", "Relevant"],
-        strata,
+        details
+            .disputes()
+            .folded("The issues on which the filter and the reader differ"),
     );
     page.show(
-        Exhibit::new("audit-strata", "The audit's sample", strata)
-            .basis(kind)
+        details
+            .strata(site)
             .folded("The sample, stratum by stratum"),
     );
 }
 
-pub fn passage(record: &Record, audit: &Audit, found: &Findings, language: Language) -> Text {
-    let (drawn, population, seed) = (
-        language.issues(audit.drawn),
-        language.count(audit.population),
-        audit.seed,
-    );
-    let (reader, read) = (
+pub fn passage(
+    record: &Record,
+    audit: &Audit,
+    found: &Findings,
+    site: &mut Site,
+    language: Language,
+) -> Text {
+    let held = round(record, audit);
+    let drawn = rounds::drawn(record, held, site).worded(language.issues(audit.drawn));
+    let population = rounds::population(record, held, site).text(language);
+    let read = read(record, audit, found, site).text(language);
+    let (reader, seed) = (
         reader(record, audit, found, language),
-        language.count(found.read),
+        audit.seed.to_string(),
     );
-    let mut passage = say!(
-        language,
-        "The audit drew {drawn} from {population}, kept and dropped alike, with seed {seed}. The figures rest on {read} of them, as judged by {reader}, and are weighted by inclusion probability.",
-        "A auditoria sorteou {drawn} entre {population}, mantidas ou descartadas, com a semente {seed}. Os números vêm de {read} delas, segundo {reader}, ponderadas pela probabilidade de inclusão."
-    );
+    let passage = prose!(language,
+        "The audit drew {drawn} from {population}, kept and dropped alike, with seed {seed}. The figures rest on the {read} that {reader} read, and are weighted by inclusion probability.",
+        "A auditoria sorteou {drawn} entre {population}, mantidas ou descartadas, com a semente {seed}. Os números vêm de {read} delas, segundo {reader}, ponderadas pela probabilidade de inclusão.";
+        drawn, population, seed, read, reader);
+    let mut limits = String::new();
     if !found.finished {
-        passage += language.pick(
+        limits += language.pick(
             " The reading is not finished, so they are provisional.",
             " A leitura não terminou; os números são provisórios.",
         );
     }
     if found.reader.kind != RaterKind::Human {
-        passage += language.pick(
+        limits += language.pick(
             " A model's reading can be wrong where the filter is right.",
             " A leitura de um modelo pode errar onde o filtro acerta.",
         );
     }
-    text![passage, " ", found.reader.kind]
+    text![passage, limits, " ", found.reader.kind]
 }
 
-pub fn accuracy(record: &Record, audit: &Audit, found: &Findings, language: Language) -> Exhibit {
+pub fn accuracy(
+    record: &Record,
+    audit: &Audit,
+    found: &Findings,
+    site: &mut Site,
+    language: Language,
+) -> Exhibit {
     let ways = ways(found, language);
     let measures: [(&str, Measure); 2] = [
         (
@@ -199,7 +150,7 @@ pub fn accuracy(record: &Record, audit: &Audit, found: &Findings, language: Lang
         Some((filter, grid)) => say!(
             language,
             "The filter finds {} of the relevant issues, and the keyword grid {}",
-            "O filtro acha {} das issues relevantes, e a grade de palavras-chave, {}",
+            "O filtro encontra {} das issues relevantes, e a grade de palavras-chave, {}",
             language.percent(filter.value),
             language.percent(grid.value)
         ),
@@ -211,15 +162,14 @@ pub fn accuracy(record: &Record, audit: &Audit, found: &Findings, language: Lang
     };
     let (reader, n) = (
         reader(record, audit, found, language),
-        language.count(found.read),
+        read(record, audit, found, site).text(language),
     );
     let dots = Bars::of(2, found.reader.kind).grouped_by(1).reaching(1.0);
     Exhibit::new("audit-accuracy", title, Table::new(columns, rows))
-        .note(say!(
-            language,
-            "Estimates for the corpus with 95% intervals, as judged by {reader}. n = {n}.",
-            "Estimativas para o corpus com intervalos de 95%, segundo {reader}. n = {n}."
-        ))
+        .note(prose!(language,
+            "Estimates for the corpus with 95% intervals, as judged by {reader}. An issue is relevant if it meets every criterion. The inverse filter keeps whatever no exclusion rule rejects. n = {n}.",
+            "Estimativas para o corpus com intervalos de 95%, segundo {reader}. Uma issue é relevante se atende a todos os critérios. O filtro inverso mantém tudo o que nenhuma regra de exclusão rejeita. n = {n}.";
+            reader, n))
         .basis(found.reader.kind)
         .chart(Of(
             Table::new(["", "", language.pick("estimate", "estimativa")], charted),
@@ -241,22 +191,61 @@ fn ways(found: &Findings, language: Language) -> [(&'static str, &Accuracy); 3] 
     ]
 }
 
+fn round<'a>(record: &'a Record, audit: &Audit) -> &'a RoundRecord {
+    let held = record.round(&audit.round);
+    held.expect("an audit is of one of the study's rounds")
+}
+
 fn reader(record: &Record, audit: &Audit, found: &Findings, language: Language) -> String {
     let name = &found.reader.name;
-    let held = record
-        .rounds
-        .iter()
-        .find(|held| held.round.name == audit.round);
-    match held
-        .map(|held| rater_name(held, name, language))
-        .filter(|shown| shown != name)
-    {
-        Some(numbered) => numbered,
-        None if found.reader.kind == RaterKind::Human => language
-            .pick("the raters together", "os avaliadores em conjunto")
-            .to_owned(),
-        None => say!(language, "the model {name}", "o modelo {name}"),
+    if found.reader.kind != RaterKind::Human {
+        return say!(language, "the model {name}", "o modelo {name}");
     }
+    match rater_name(round(record, audit), name, language) {
+        numbered if numbered != *name => numbered,
+        _ => say!(
+            language,
+            "the raters together",
+            "os avaliadores em conjunto"
+        ),
+    }
+}
+
+/// The issues on which the reader gave a verdict.
+fn read(record: &Record, audit: &Audit, found: &Findings, site: &mut Site) -> Cell {
+    let issues = found.strata.iter().flat_map(|stratum| &stratum.issues);
+    let which = format!("read by {}", reader(record, audit, found, English));
+    let label = round(record, audit).label(&which);
+    record.items(issues.map(|(id, _)| id), &label, site)
+}
+
+fn readers(record: &Record, audit: &Audit, site: &mut Site) -> Exhibit {
+    let rows = audit.readers.iter().map(|found| {
+        cells![
+            reader(record, audit, found, English),
+            found.reader.kind.as_str(),
+            read(record, audit, found, site),
+            Cell::share(found.filter.precision),
+            Cell::share(found.filter.recall),
+            Cell::share(found.grid.recall)
+        ]
+    });
+    let columns = [
+        "Reader",
+        "Kind",
+        "Read",
+        "Filter's precision",
+        "Filter's recall",
+        "Grid's recall",
+    ];
+    let exhibit = Exhibit::new(
+        "audit-readers",
+        "The same figures by each reader",
+        Table::new(columns, rows),
+    )
+    .note("With 95% intervals. Readers are never pooled.");
+    let kinds = audit.readers.iter().map(|found| found.reader.kind);
+    kinds.fold(exhibit, Exhibit::basis)
 }
 
 fn inverse(record: &Record, audit: &Audit, found: &Findings) -> Exhibit {
@@ -286,91 +275,20 @@ fn inverse(record: &Record, audit: &Audit, found: &Findings) -> Exhibit {
         English.issues(sets.inverse),
         English.count(sets.filter)
     );
-    Exhibit::new("audit-inverse-filter", title, Table::new(["Selection", "Issues selected", "Relevant issues lost (95% CI)"], rows))
-        .note(format!("The inverse filter keeps whatever no exclusion rule rejects. It shares {} with the filter.", English.issues(sets.filter_and_inverse)))
+    let shared = record
+        .index
+        .cell(&Selection::kept().with(INVERSE_FILTER, "true"));
+    let columns = [
+        "Selection",
+        "Issues selected",
+        "Relevant issues lost (95% CI)",
+    ];
+    Exhibit::new("audit-inverse-filter", title, Table::new(columns, rows))
+        .note(text![
+            "The inverse filter shares ",
+            shared.worded(English.issues(sets.filter_and_inverse)),
+            " with the filter. The losses are estimates for the corpus."
+        ])
         .basis(RaterKind::Rule)
         .basis(found.reader.kind)
-}
-
-fn rules(found: &Findings) -> Exhibit {
-    let mut rows = Vec::new();
-    for check in &found.criteria {
-        let fired = check
-            .rules
-            .iter()
-            .filter(|rule| rule.agreement.compared > 0);
-        let fired = fired.map(|rule| (Text::code(&rule.rule), Some(rule.weight), &rule.agreement));
-        for (rule, weight, agreement) in
-            [(Text::strong("all rules together"), None, &check.agreement)]
-                .into_iter()
-                .chain(fired)
-        {
-            rows.push(cells![
-                &check.criterion,
-                rule,
-                weight,
-                agreement.compared,
-                agreement.agreeing,
-                Cell::share(agreement.share)
-            ]);
-        }
-    }
-    let table = Table::new(
-        [
-            "Criterion",
-            "Rule",
-            "Weight",
-            "Sampled issues",
-            "Reader agrees",
-            "Weighted share (95% CI)",
-        ],
-        rows,
-    );
-    Exhibit::new(
-        "audit-rules",
-        "How often the reader judges an issue the way that a rule points",
-        table,
-    )
-    .note("A rule that fired on no sampled issue is not listed.")
-    .basis(found.reader.kind)
-}
-
-fn disputes(record: &Record, found: &Findings) -> Exhibit {
-    let rows = found.disputed.iter().map(|dispute| {
-        let issue = record
-            .issue_key(&dispute.issue)
-            .map(|key| Text::link(&dispute.issue, links::issue(&key)));
-        let values = |values: &[String]| {
-            if values.is_empty() {
-                "nothing".to_owned()
-            } else {
-                values.join(", ")
-            }
-        };
-        let mut differences = dispute.differences.iter().map(|d| {
-            format!(
-                "{}: {} against {}",
-                d.field,
-                values(&d.filter),
-                values(&d.reader)
-            )
-        });
-        cells![
-            issue,
-            &dispute.title,
-            dispute.drop_reason.as_deref().unwrap_or("kept"),
-            differences.join("; ")
-        ]
-    });
-    let table = Table::new(
-        ["Issue", "Title", "Filter", "The filter against the reader"],
-        rows,
-    );
-    Exhibit::new(
-        "audit-disputes",
-        "Where the filter and the reader differ",
-        table,
-    )
-    .basis(RaterKind::Rule)
-    .basis(found.reader.kind)
 }

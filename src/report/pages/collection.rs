@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use super::provenance::{day, mining_note, note, route_name};
 use crate::domain::collection::Coverage;
-use crate::domain::issue::IssueKey;
+
 use crate::domain::rater::RaterKind;
 use crate::domain::table::counted;
 use crate::report::Record;
@@ -14,9 +14,8 @@ use crate::report::language::Language::{self, English};
 use crate::report::links::Selection;
 use crate::report::page::Page;
 use crate::report::site::Site;
-use crate::report::table::{Cell, Table};
+use crate::report::table::{Cell, Table, Unlinked};
 use crate::report::text::Text;
-
 use crate::{cells, say};
 
 pub fn page(record: &Record, site: &mut Site) -> Page {
@@ -49,42 +48,33 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     if !note.is_empty() {
         page.heading("Provenance");
         page.list(note);
+        page.paragraph(
+            "These totals come from the logs, which name no issues, and so have no links.",
+        );
     }
-    let bisections = record.provenance.bisections.iter();
-    let bisections = bisections.map(|b| {
-        cells![
-            &b.repo,
-            Text::code(&b.query),
-            b.hits,
-            b.splits as usize,
-            b.recovered
-        ]
-    });
-    let bisections = Table::new(
-        ["Repository", "Query", "Hits", "Splits", "Recovered"],
-        bisections,
-    );
-    page.show(Exhibit::new(
-        "bisections",
-        "Searches that passed GitHub's cap and were split by date",
-        bisections,
-    ));
+    page.show(bisections(record));
     if !record.collections.is_empty() {
         page.heading("Named collections");
         page.show(collections(record, site, English));
         for collection in &record.collections {
             page.subheading(&collection.name);
             let frozen = format!("Frozen on {}.", day(collection.frozen_at));
-            page.paragraph(
-                [frozen]
-                    .into_iter()
-                    .chain(mining_note(&collection.provenance, English))
-                    .join(" "),
-            );
+            let log = mining_note(&collection.provenance, English);
+            let lead = (!log.is_empty()).then(|| "The study's log up to then:".to_owned());
+            page.paragraph([frozen].into_iter().chain(lead).chain(log).join(" "));
         }
     }
     page.show(search_comparison(record, site));
     page
+}
+
+/// The count of the repositories of which the corpus holds issues.
+pub fn repositories_held(record: &Record, site: &mut Site) -> Cell {
+    record.items(
+        record.index.values("repo"),
+        "repositories with issues",
+        site,
+    )
 }
 
 pub fn by_repository(record: &Record, language: Language) -> Exhibit {
@@ -124,7 +114,7 @@ pub fn by_repository(record: &Record, language: Language) -> Exhibit {
             "Repositório",
             "Origem",
             "Coletadas",
-            "Achadas pela grade",
+            "Encontradas pela grade",
             "Mantidas",
             "Proporção mantida",
         ],
@@ -172,7 +162,10 @@ fn by_quarter(record: &Record) -> Exhibit {
     }
     let kept = |row: &&Vec<Cell>| row[2].quantity().map_or(0, |count| count.value as usize);
     let title = match rows.iter().max_set_by_key(kept).as_slice() {
-        [peak] => format!("Kept issues peak in {}", peak[0].plain(English)),
+        [peak] => {
+            let [quarter, collected, kept] = [0, 1, 2].map(|column| peak[column].plain(English));
+            format!("Kept issues peak in {quarter}, at {kept} of the {collected} collected")
+        }
         _ => "Kept issues by quarter".to_owned(),
     };
     let charted = Table::new(
@@ -197,14 +190,24 @@ pub fn collections(record: &Record, site: &mut Site, language: Language) -> Exhi
         .zip(&record.members)
         .map(|(collection, members)| {
             let (name, funnel) = (&collection.name, collection.funnel);
-            let issues = record.items(members.iter(), &format!("collection {name}"), site);
-            let repositories = language.repositories(funnel.repositories_with_issues);
+            let label = |which| format!("collection {name}: {which}");
+            let repositories = members
+                .issues
+                .iter()
+                .filter_map(|id| Some(id.split_once('#')?.0));
+            let repositories = record
+                .items(repositories.unique(), &label("repositories"), site)
+                .worded(language.repositories(funnel.repositories_with_issues));
+            let mut part = |count, stored: &Option<Vec<String>>, which| {
+                let ids = stored.as_ref().unwrap_or(&members.issues);
+                record.past_items(count, ids, &label(which), site)
+            };
             cells![
                 name,
                 repositories,
-                issues,
-                funnel.grid_hits,
-                funnel.retained,
+                part(funnel.issues, &None, "collected"),
+                part(funnel.grid_hits, &members.grid_hits, "hit by the grid"),
+                part(funnel.retained, &members.kept, "kept"),
                 Cell::fraction(funnel.retained, funnel.issues)
             ]
         });
@@ -221,23 +224,23 @@ pub fn collections(record: &Record, site: &mut Site, language: Language) -> Exhi
             "Coleta",
             "De",
             "Coletadas",
-            "Achadas pela grade",
+            "Encontradas pela grade",
             "Mantidas",
             "Proporção mantida",
         ],
     );
     let title = match all {
         [first, .., last] => {
-            let (from, to) = (
-                language.issues(first.funnel.issues),
-                language.count(last.funnel.issues),
+            let (latest, earliest) = (
+                language.issues(last.funnel.issues),
+                language.count(first.funnel.issues),
             );
             say!(
                 language,
-                "From {from} in {} to {to} in {}",
-                "De {from} em {} para {to} em {}",
-                first.name,
-                last.name
+                "“{}” holds {latest}, against {earliest} in “{}”",
+                "“{}” tem {latest}, contra {earliest} em “{}”",
+                last.name,
+                first.name
             )
         }
         _ => say!(
@@ -261,6 +264,25 @@ pub fn collections(record: &Record, site: &mut Site, language: Language) -> Exhi
         )
 }
 
+fn bisections(record: &Record) -> Exhibit {
+    let on_github = |count| Cell::unlinked(count, Unlinked::CountedByGitHub);
+    let rows = record.provenance.bisections.iter().map(|b| {
+        cells![
+            &b.repo,
+            Text::code(&b.query),
+            on_github(b.hits),
+            b.splits as usize,
+            on_github(b.recovered)
+        ]
+    });
+    let table = Table::new(["Repository", "Query", "Hits", "Splits", "Recovered"], rows);
+    Exhibit::new(
+        "bisections",
+        "Searches that passed GitHub's cap and were split by date",
+        table,
+    )
+}
+
 fn search_comparison(record: &Record, site: &mut Site) -> Exhibit {
     let all = &record.search_comparisons;
     let differing = all
@@ -268,19 +290,14 @@ fn search_comparison(record: &Record, site: &mut Site) -> Exhibit {
         .filter(|c| !c.only_github.is_empty() || !c.only_local.is_empty())
         .collect_vec();
     let rows = differing.iter().map(|comparison| {
-        let mut listed = |ids: &[String], finder: &str| {
-            let keys = ids.iter().filter_map(|id| id.parse::<IssueKey>().ok());
-            Cell::count(
-                ids.len(),
-                site.set(&format!("{}, found only by {finder}", comparison.id), keys)
-                    .href(),
-            )
+        let mut found = |ids: &[String], by: &str| {
+            record.items(ids, &format!("{}, found by {by}", comparison.id), site)
         };
         cells![
             Text::code(&comparison.id),
-            comparison.both,
-            listed(&comparison.only_github, "GitHub"),
-            listed(&comparison.only_local, "local matching"),
+            found(&comparison.shared, "GitHub and local matching"),
+            found(&comparison.only_github, "GitHub only"),
+            found(&comparison.only_local, "local matching only"),
         ]
     });
     let table = Table::new(["Term or query", "Both", "Only GitHub", "Only local"], rows);

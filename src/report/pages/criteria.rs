@@ -54,7 +54,10 @@ pub fn summary(record: &Record, language: Language) -> Exhibit {
         ["Criterion", "Meaning", "Rules", "Issues that meet it"],
         ["Critério", "Significado", "Regras", "Issues que o atendem"],
     );
-    let title = language.pick("What an issue must meet", "O que uma issue precisa atender");
+    let title = language.pick(
+        "What an issue must meet",
+        "Critérios de inclusão das issues",
+    );
     Exhibit::new(
         "criteria",
         title,

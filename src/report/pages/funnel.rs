@@ -60,17 +60,17 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     page.show(reasons.note("An issue that fails for several reasons is counted under the first."));
 
     let filter = &record.protocol.filter;
-    let classes = filter
-        .classifiers
-        .iter()
-        .map(|class| (&class.name, &class.description));
-    let facts = filter
-        .lexicons
-        .iter()
-        .map(|lexicon| (&lexicon.name, &lexicon.description));
+    let classes = filter.classifiers.iter().map(|class| {
+        let default = format!("Where no rule fires, the value is “{}”", class.default);
+        (&class.name, [class.description.clone(), default])
+    });
+    let facts = filter.lexicons.iter().map(|lexicon| {
+        let several = "An issue can name several, or none".to_owned();
+        (&lexicon.name, [lexicon.description.clone(), several])
+    });
     let figures = classes
         .chain(facts)
-        .filter_map(|(field, description)| kept_by(record, funnel, field, description));
+        .filter_map(|(field, remarks)| kept_by(record, funnel, field, &remarks));
     for (index, figure) in figures.enumerate() {
         if index == 0 {
             page.heading("What the kept issues are about");
@@ -90,7 +90,7 @@ pub fn passage(record: &Record, funnel: &Funnel, language: Language) -> Text {
     let passage = match record.protocol.frame {
         Frame::Grid => prose!(language,
             "Of the issues collected ({total}), the keyword grid hits {hits}, and of those the rules keep {kept}.",
-            "Das issues coletadas ({total}), a grade de palavras-chave acha {hits}, e destas as regras mantêm {kept}."; total, hits, kept),
+            "Das issues coletadas ({total}), a grade de palavras-chave encontra {hits}, e destas as regras mantêm {kept}."; total, hits, kept),
         Frame::Mirror if record.protocol.vocabulary.queries().is_empty() || funnel.kept == 0 => {
             prose!(language,
             "The rules read every issue collected ({total}) and keep {kept}.",
@@ -110,12 +110,12 @@ pub fn figure(record: &Record, funnel: &Funnel, language: Language) -> Exhibit {
         language.pick("Collected", "Coletadas"),
         index.cell(&Selection::all())
     ]];
-    let mut remaining = funnel.total;
+    let mut remaining = Selection::all();
     let occurring = drops(funnel)
         .filter(|(drop, _)| drop.count > 0)
         .collect_vec();
     for (drop, apart) in &occurring {
-        remaining -= drop.count;
+        remaining = remaining.without("drop_reason", &drop.reason);
         let reason = record.quote(&drop.reason, language);
         let step = match apart {
             true => say!(
@@ -129,7 +129,7 @@ pub fn figure(record: &Record, funnel: &Funnel, language: Language) -> Exhibit {
         rows.push(cells![
             step,
             index.cell(&Selection::all().with("drop_reason", &drop.reason)),
-            remaining
+            index.cell(&remaining)
         ]);
     }
     rows.push(cells![
@@ -174,7 +174,7 @@ fn drops(funnel: &Funnel) -> impl Iterator<Item = (&DropCount, bool)> {
     funnel.drops.iter().map(|drop| (drop, false)).chain(apart)
 }
 
-fn kept_by(record: &Record, funnel: &Funnel, field: &str, description: &str) -> Option<Exhibit> {
+fn kept_by(record: &Record, funnel: &Funnel, field: &str, remarks: &[String]) -> Option<Exhibit> {
     let index = &record.index;
     let with = |value| Selection::kept().with(field, value);
     let counts = index
@@ -199,18 +199,17 @@ fn kept_by(record: &Record, funnel: &Funnel, field: &str, description: &str) -> 
             format!("{name}: no single value leads")
         }
         [(value, count), ..] => format!(
-            "{name}: {value} leads, with {} of the kept issues",
-            English.fraction(*count, funnel.kept)
+            "{name}: “{value}” is the commonest, in {} of {} kept",
+            English.count(*count),
+            English.issues(funnel.kept)
         ),
     };
     let table = Table::new([&name, "Kept issues", "Share"], rows);
-    let note = Text::join(
-        [
-            description.trim_end_matches('.').into(),
-            format!("n = {}.", English.count(funnel.kept)).into(),
-        ],
-        ". ",
-    );
+    let remarks = remarks
+        .iter()
+        .map(|remark| remark.trim_end_matches('.').into());
+    let n = text!["n = ", index.cell(&Selection::kept()).text(English), "."];
+    let note = Text::join(remarks.chain([n]), ". ");
     let exhibit = Exhibit::new(&format!("kept-by-{field}"), title, table)
         .note(note)
         .basis(RaterKind::Rule);

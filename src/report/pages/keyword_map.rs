@@ -1,10 +1,13 @@
 //! What each term and each cell of the grid finds, and which terms would find the rest.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
 
 use super::questions::count_cell;
 use crate::cells;
-use crate::domain::answers::{Axis, Count, Keywords, Yield};
+use crate::domain::answers::{Axis, Count, IssueSet, Keywords, Yield};
+use crate::domain::issue::IssueKey;
 use crate::domain::protocol::vocabulary::Vocabulary;
 use crate::domain::rater::RaterKind;
 use crate::domain::table::counted;
@@ -54,35 +57,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     for map in heat_maps(vocabulary, keywords, site) {
         page.show(map);
     }
-    let terms = yields("Term", &keywords.terms, site);
-    let precise = terms
-        .rows
-        .iter()
-        .filter_map(|row| Some((row[4].quantity()?.value, row)));
-    let precise = precise
-        .sorted_by(|a, b| b.0.total_cmp(&a.0))
-        .map(|(_, row)| row.clone())
-        .collect_vec();
-    let note = "Precision is the share of the hits of a term's cells that the rules keep, with 95% intervals. A unique find is a kept issue that no query without the term hits.";
-    let exhibit = match (precise.as_slice(), overall.precision) {
-        ([first, _, ..], Some(all)) => {
-            let value =
-                |row: &[Cell]| English.percent(row[4].quantity().map_or(0.0, |share| share.value));
-            let title = format!(
-                "No term is more precise than “{}”, at {}",
-                first[0].plain(English),
-                value(first)
-            );
-            let dots = Bars::of(4, Ink::Rule).against(
-                all.value,
-                format!("All queries: {}", English.percent(all.value)),
-            );
-            let chart = Of(Table::new(terms.columns.clone(), precise), dots);
-            Exhibit::new("keyword-terms", title, terms).chart(chart)
-        }
-        _ => Exhibit::new("keyword-terms", "What each term finds", terms),
-    };
-    page.show(exhibit.note(note).basis(RaterKind::Rule));
+    page.show(terms(keywords, site));
     let queries = Exhibit::new(
         "keyword-queries",
         "What each query finds",
@@ -95,6 +70,35 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     );
     page.show(suggestions(keywords, site));
     page
+}
+
+/// What each term finds, with the precisions drawn from the highest down.
+fn terms(keywords: &Keywords, site: &mut Site) -> Exhibit {
+    let table = yields("Term", &keywords.terms, site);
+    let precise = (keywords.terms.iter().zip(&table.rows))
+        .filter_map(|(term, row)| Some((term.precision?.value, term, row.clone())))
+        .sorted_by(|a, b| b.0.total_cmp(&a.0))
+        .collect_vec();
+    let exhibit = match (precise.as_slice(), keywords.overall.precision) {
+        ([(_, first, _), _, ..], Some(all)) => {
+            let title = format!(
+                "No term is more precise than “{}”: the rules keep {} of its {}",
+                first.name,
+                English.count(first.kept.n),
+                counted(first.hits.n, "hit")
+            );
+            let overall = format!("All queries: {}", English.percent(all.value));
+            let dots = Bars::of(4, Ink::Rule).against(all.value, overall);
+            let charted = Table::new(&table.columns, precise.into_iter().map(|(.., row)| row));
+            Exhibit::new("keyword-terms", title, table)
+                .legend("A term with too few hits is not drawn.")
+                .chart(Of(charted, dots))
+        }
+        _ => Exhibit::new("keyword-terms", "What each term finds", table),
+    };
+    exhibit
+        .note("Precision is the share of the hits of a term's cells that the rules keep, with 95% intervals. A unique find is a kept issue that no query without the term hits.")
+        .basis(RaterKind::Rule)
 }
 
 /// The grid's hits and its kept issues, if it has two axes.
@@ -177,7 +181,11 @@ fn yields(first: &str, yields: &[Yield], site: &mut Site) -> Table {
 }
 
 fn suggestions(keywords: &Keywords, site: &mut Site) -> Exhibit {
+    let mut found = HashSet::new();
     let rows = keywords.suggestions.iter().map(|suggestion| {
+        let mut further = listed(&suggestion.finds);
+        further.retain(|key| found.insert(key.clone()));
+        let further = Count::of(&further);
         let mut linked = |count, what| {
             count_cell(
                 count,
@@ -194,7 +202,7 @@ fn suggestions(keywords: &Keywords, site: &mut Site) -> Exhibit {
             axis,
             linked(&suggestion.hits, "new hits"),
             linked(&suggestion.finds, "finds"),
-            suggestion.adds,
+            linked(&further, "finds beyond the terms above"),
             Cell::share(suggestion.precision)
         ]
     });
@@ -221,6 +229,20 @@ fn suggestions(keywords: &Keywords, site: &mut Site) -> Exhibit {
         English.issues(keywords.missed.n)
     );
     Exhibit::new("keyword-suggestions", title, table)
-        .note("Chosen on these same issues, so they will do less well on others. Pre-test a term before adding it.")
+        .note("A term would join the axis named, and so be searched for with each term of the other. Terms were chosen on these same issues, so they will do less well on others. Pre-test a term before adding it.")
         .basis(RaterKind::Rule)
+}
+
+/// The issues of a count that lists them.
+fn listed(count: &Count) -> Vec<IssueKey> {
+    let IssueSet::Keys(by_repository) = &count.issues else {
+        return Vec::new();
+    };
+    let keys = by_repository.iter().flat_map(|(repo, numbers)| {
+        numbers.iter().map(|&number| IssueKey {
+            repo: repo.clone(),
+            number,
+        })
+    });
+    keys.collect()
 }

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::references;
+use super::{references, rounds};
 use crate::domain::protocol::vocabulary::Term;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::pretest::PretestDecision;
@@ -13,7 +13,7 @@ use crate::report::language::Language::{self, English};
 use crate::report::links::Selection;
 use crate::report::page::Page;
 use crate::report::site::Site;
-use crate::report::table::{Cell, Table};
+use crate::report::table::{Cell, Table, Unlinked};
 use crate::report::text::Text;
 use crate::{cells, say};
 
@@ -28,7 +28,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     page.lede = passage(record, English).into();
     if queries > 0 {
         page.headline = format!(
-            "The search takes {} and {}",
+            "The search turns {} into {}",
             counted(resource.len() + device.len(), "term"),
             counted(queries, "query")
         );
@@ -151,7 +151,7 @@ pub fn primary_queries(record: &Record, language: Language) -> Exhibit {
     });
     let columns = language.pick(
         ["Id", "Query", "Looks for", "Serves", "Hits"],
-        ["Id", "Consulta", "Procura", "Atende a", "Achados"],
+        ["Id", "Consulta", "Procura", "Atende a", "Resultados"],
     );
     let title = language.pick("The queries outside the grid", "As consultas fora da grade");
     Exhibit::new(
@@ -188,13 +188,13 @@ pub fn rejected(record: &Record, language: Language) -> Exhibit {
         Table::new(columns, rows).without_empty_columns(),
     )
     .note(language.pick(
-        "As the protocol records them.",
-        "Conforme o registro no protocolo.",
+        "As the protocol records them, which names none of the issues read.",
+        "Conforme o registro no protocolo, que não identifica as issues lidas.",
     ))
 }
 
 pub fn pretests(record: &Record, site: &mut Site, language: Language) -> Exhibit {
-    let rows = record.pretests.iter().map(|pretest| {
+    let rows = record.pretests.iter().filter_map(|pretest| {
         let search = &pretest.search;
         let source = if search.on_github { "GitHub" } else { "corpus" };
         let scope = search
@@ -206,30 +206,28 @@ pub fn pretests(record: &Record, site: &mut Site, language: Language) -> Exhibit
             PretestDecision::Accepted => language.pick("accepted", "aceita"),
             PretestDecision::Rejected => language.pick("rejected", "rejeitada"),
         };
-        let round = record
-            .rounds
-            .iter()
-            .find(|held| held.round.name == pretest.round);
-        let mut judged = |verdict: bool, what: &str| -> Option<Cell> {
-            let decisions = round?
+        let held = record.round(&pretest.round)?;
+        let hits = match search.on_github && search.total != held.round.population() {
+            true => Cell::unlinked(search.total, Unlinked::CountedByGitHub),
+            false => rounds::population(record, held, site),
+        };
+        let read = rounds::drawn(record, held, site);
+        let mut judged = |verdict: bool, which: &str| {
+            let decisions = held
                 .decisions
                 .iter()
                 .filter(|d| d.included == Some(verdict));
-            Some(record.items(
-                decisions.map(|d| &d.item.id),
-                &format!("{}, {what}", pretest.round),
-                site,
-            ))
+            record.items(decisions.map(|d| &d.item.id), &held.label(which), site)
         };
-        cells![
+        Some(cells![
             Text::code(&search.query),
             scope,
-            search.total,
-            pretest.tested,
+            hits,
+            read,
             judged(true, "on topic"),
             judged(false, "noise"),
             decision
-        ]
+        ])
     });
     let columns = language.pick(
         [
@@ -238,7 +236,7 @@ pub fn pretests(record: &Record, site: &mut Site, language: Language) -> Exhibit
         [
             "Consulta",
             "Escopo",
-            "Achados",
+            "Resultados",
             "Lidos",
             "Pertinentes",
             "Ruído",
@@ -258,7 +256,7 @@ fn terms(record: &Record, id: &str, title: &str, terms: &[&Term]) -> Exhibit {
         let pretest = term
             .pretest
             .as_ref()
-            .map(|result| format!("Pre-test: {result}"));
+            .map(|result| format!("Pre-test: {}.", result.trim_end_matches('.')));
         let why = [&term.justification]
             .into_iter()
             .chain(&added)

@@ -3,8 +3,10 @@
 pub mod agreement;
 mod agreement_details;
 pub mod audit;
+mod audit_details;
 pub mod codebook;
 pub mod collection;
+mod compared;
 pub mod criteria;
 pub mod downloads;
 pub mod funnel;

@@ -1,6 +1,6 @@
 //! The first page: the study in numbers, each question's answer, and where each stage stands.
 
-use super::{agreement, funnel, questions};
+use super::{agreement, collection, funnel, questions};
 use crate::domain::rater::RaterKind;
 use crate::domain::standing::{StageState, StageStatus};
 use crate::report::Record;
@@ -19,17 +19,14 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
 
     match &record.funnel {
         Some(funnel) => {
-            let repositories = English.count(record.index.values("repo").len());
+            let repositories = collection::repositories_held(record, site).text(English);
             let linked = |selection: Selection| record.index.cell(&selection).text(English);
             let kept = format!(
                 "kept by the filter, {} ",
                 English.fraction(funnel.kept, funnel.total)
             );
             let mut numbers = vec![
-                (
-                    Text::link(repositories, "repositories.html"),
-                    "repositories with issues".into(),
-                ),
+                (repositories, "repositories with issues".into()),
                 (linked(Selection::all()), "issues collected".into()),
                 (linked(Selection::kept()), text![kept, RaterKind::Rule]),
             ];

@@ -1,10 +1,12 @@
 //! What language models made of a round before people read it.
 
+use super::compared::Compared;
 use super::{agreement, rounds};
 use crate::cells;
 use crate::domain::rater::RaterKind;
 use crate::domain::standing::StageState;
 use crate::llm::prescreen::{NOT_REPORTABLE, Prescreen, Reason};
+use crate::llm::reply::Reading;
 use crate::report::Record;
 use crate::report::chart::{Bars, Ink};
 use crate::report::exhibit::Exhibit;
@@ -12,17 +14,17 @@ use crate::report::language::Language::English;
 use crate::report::page::Page;
 use crate::report::record::RoundRecord;
 use crate::report::site::Site;
-use crate::report::table::{Cell, Table, Unit};
+use crate::report::table::{Cell, Table, Unlinked};
 use crate::report::text::capitalised;
 use crate::stats::agreement::panel::Judge;
 
-pub fn page(record: &Record, site: &mut Site) -> Page {
+pub fn page<'a>(record: &'a Record, site: &mut Site) -> Page {
     let mut page = Page::new("prescreen", "Pre-screen");
     page.lede = "Language models read a round from the annotators' codebook, so that people meet the doubtful items first. People still read the whole sample, and see no model's verdict.".into();
     if record.standing("pre-screen").state != StageState::Done {
         page.pending("The pre-screen", record.standing("pre-screen"));
     }
-    let with_round = |prescreen| Some((prescreen, round_of(record, prescreen)?));
+    let with_round = |prescreen: &'a Prescreen| Some((prescreen, record.round(&prescreen.round)?));
     for (index, (prescreen, held)) in record
         .prescreens
         .iter()
@@ -36,7 +38,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
             if prescreen.models.len() > 1 {
                 let all = rounds::items(&held.round, prescreen.items, English);
                 page.headline = format!(
-                    "The models disagree on {} of {all}",
+                    "The models differ in some answer on {} of {all}",
                     English.count(prescreen.count(Reason::Disagreement))
                 );
             }
@@ -45,49 +47,74 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         for warning in &prescreen.warnings {
             page.caution(format!("{}.", capitalised(warning)));
         }
-        let models = prescreen.models.iter().map(|m| {
-            cells![
-                &m.model,
-                &m.developer,
-                m.finished,
-                m.labelled,
-                m.included,
-                m.unusable_replies
-            ]
-        });
-        let models = Table::new(
-            [
-                "Model",
-                "Developer",
-                "Items read",
-                "With a verdict",
-                "Included",
-                "Unusable replies",
-            ],
-            models,
-        );
-        page.show(
-            Exhibit::new(
-                &format!("round-{name}-models"),
-                "What each model made of the round",
-                models,
-            )
-            .basis(RaterKind::Model),
-        );
+        page.show(models(record, held, site));
         page.show(queue(record, prescreen, held, site));
         if let Some(panel) = &prescreen.agreement {
-            page.show(agreement::by_field(record, held, panel, English));
+            page.show(agreement::by_field(record, held, panel, site, English));
         }
-        page.show(against_people(held));
+        page.show(against_people(record, held, site));
     }
     page
 }
 
-fn round_of<'a>(record: &'a Record, prescreen: &Prescreen) -> Option<&'a RoundRecord> {
-    record
-        .rounds
-        .iter()
-        .find(|held| held.round.name == prescreen.round)
+/// A count whose list would tell a rater what the models said, and so waits for the decisions.
+fn verdicts<'a>(
+    record: &Record,
+    held: &RoundRecord,
+    ids: impl Iterator<Item = &'a String>,
+    which: &str,
+    site: &mut Site,
+) -> Cell {
+    if held.is_decided() {
+        record.items(ids, &held.label(which), site)
+    } else {
+        Cell::unlinked(ids.count(), Unlinked::Withheld)
+    }
+}
+
+fn models(record: &Record, held: &RoundRecord, site: &mut Site) -> Exhibit {
+    let rows = held.readings.iter().map(|readings| {
+        let model = &readings.model;
+        let ids = |wanted: fn(&Reading) -> bool| {
+            let items = readings.items.iter();
+            items
+                .filter(move |(_, reading)| wanted(reading))
+                .map(|(id, _)| id)
+        };
+        let mut count = |which: &str, wanted| {
+            record.items(ids(wanted), &held.label(&format!("{which} {model}")), site)
+        };
+        cells![
+            model,
+            &readings.developer,
+            count("read by", |reading| reading.is_finished),
+            count("with a verdict from", |reading| reading.included.is_some()),
+            count("with an unusable reply from", |reading| reading.unusable
+                > 0),
+            verdicts(
+                record,
+                held,
+                ids(|reading| reading.included == Some(true)),
+                &format!("included by {model}"),
+                site
+            )
+        ]
+    });
+    let columns = [
+        "Model",
+        "Developer",
+        "Items read",
+        "With a verdict",
+        "With an unusable reply",
+        "Included",
+    ];
+    let id = format!("round-{}-models", held.round.name);
+    Exhibit::new(
+        &id,
+        "What each model made of the round",
+        Table::new(columns, rows),
+    )
+    .basis(RaterKind::Model)
 }
 
 fn queue(record: &Record, prescreen: &Prescreen, held: &RoundRecord, site: &mut Site) -> Exhibit {
@@ -102,16 +129,8 @@ fn queue(record: &Record, prescreen: &Prescreen, held: &RoundRecord, site: &mut 
             .iter()
             .filter(|queued| queued.reason == reason)
             .map(|queued| &queued.item);
-        // Until the round is decided, knowing which items these are could sway a rater.
-        let count = match held.decided() == prescreen.items {
-            true => record.items(
-                ids,
-                &format!("round {}, pre-screen. {label}", prescreen.round),
-                site,
-            ),
-            false => ids.count().into(),
-        };
-        cells![label, count]
+        let which = format!("in the pre-screen's queue. {label}");
+        cells![label, verdicts(record, held, ids, &which, site)]
     });
     Exhibit::new(
         &format!("round-{}-queue", prescreen.round),
@@ -122,31 +141,25 @@ fn queue(record: &Record, prescreen: &Prescreen, held: &RoundRecord, site: &mut 
     .chart(Bars::of(1, Ink::Model))
 }
 
-fn against_people(held: &RoundRecord) -> Exhibit {
+fn against_people(record: &Record, held: &RoundRecord, site: &mut Site) -> Exhibit {
     let mixed = held.agreement.panels.iter().filter(|panel| {
         matches!(
             panel.pairing.judges(),
             [Judge::Human | Judge::StandIn, Judge::Model]
         )
     });
-    let pairs = mixed
-        .flat_map(|panel| &panel.fields[0].agreement.pairs)
-        .filter(|pair| pair.figures.n > 0);
-    let rows = pairs.map(|pair| {
-        let raw = pair
-            .figures
-            .raw_agreement
-            .map(|raw| Cell::of(Unit::Share, raw, None));
+    let pairs = mixed.flat_map(|panel| Compared::all(record, held, panel, &panel.fields[..1]));
+    let rows = pairs.map(|compared| {
+        let pair = compared.pair;
         cells![
             agreement::pair_name(held, pair, English),
-            pair.pairing.to_string(),
-            pair.figures.n,
-            raw,
+            compared.n(site),
+            agreement::raw_agreement(&pair.figures),
             agreement::kappa(&pair.figures)
         ]
     });
     let table = Table::new(
-        ["Raters", "Kinds", "n", "Raw agreement", "Kappa (95% CI)"],
+        ["Person and model", "n", "Raw agreement", "Kappa (95% CI)"],
         rows,
     );
     Exhibit::new(

@@ -1,54 +1,39 @@
 //! Which repositories are in the study, and why.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use crate::domain::protocol::repositories::Requirement;
 use crate::domain::rater::RaterKind;
-use crate::domain::repository::{FunnelStep, Member, Membership, Source};
+use crate::domain::repository::{FunnelStep, Member, Membership, Screening, Source};
 use crate::domain::round::ItemKind;
 use crate::report::Record;
 use crate::report::chart::{Bars, Ink};
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language::{self, English};
+use crate::report::links::Selection;
 use crate::report::page::Page;
 use crate::report::site::Site;
-use crate::report::table::Table;
+use crate::report::table::{Cell, Table, Unlinked};
 use crate::report::text::{Text, capitalised};
-use crate::{cells, say};
+use crate::{cells, prose, say, text};
 
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("repositories", "Repositories");
     let selection = &record.selection;
     let included = selection.in_state(Membership::Included).count();
     site.number("repositories included", English.count(included));
-    page.lede = passage(record, English).into();
+    page.lede = passage(record, site, English);
+    if included > 0 {
+        page.headline = format!("The study includes {}", English.repositories(included));
+    }
     match &record.screening {
         Some(screening) => {
             let screened = screening.repositories.len();
             site.number("repositories screened", English.count(screened));
-            page.headline = format!(
-                "Screening {} leaves {} in the study",
-                English.repositories(screened),
-                English.count(included)
-            );
-            page.show(funnel(record, English));
-            let searches = screening.searches.iter().map(|search| {
-                cells![
-                    Text::code(&search.query),
-                    search.found,
-                    search.bisections as usize,
-                    search.unreachable
-                ]
-            });
-            let searches = Table::new(
-                ["Search", "Found", "Date bisections", "Unreachable"],
-                searches,
-            );
-            page.show(Exhibit::new(
-                "repository-searches",
-                "The searches that found the candidates",
-                searches,
-            ));
+            page.show(funnel(record, site, English));
+            page.show(searches(record, screening, site));
         }
         None => page.pending(
             "The repository funnel",
@@ -59,7 +44,10 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     page.show(members(
         record,
         "repositories-chosen",
-        "The repositories that are included or wait for a decision",
+        match selection.in_state(Membership::Pending).next() {
+            Some(_) => "The repositories that are included or wait for a decision",
+            None => "The included repositories",
+        },
         |member| member.state != Membership::Dropped,
     ));
     let dropped = members(
@@ -73,89 +61,83 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
 }
 
 /// How the repositories were chosen.
-pub fn passage(record: &Record, language: Language) -> String {
+pub fn passage(record: &Record, site: &mut Site, language: Language) -> Text {
     let selection = &record.selection;
-    let included = || selection.in_state(Membership::Included);
-    let outside = included()
-        .filter(|member| member.source != Source::Funnel)
-        .count();
+    let names = |wanted: fn(&Member) -> bool| {
+        let members = selection
+            .members
+            .iter()
+            .filter(move |member| wanted(member));
+        members.map(|member| member.repo.as_str()).collect_vec()
+    };
+    let mut linked = |names: Vec<&str>, which: &str| {
+        let count = record.items(&names, &format!("repositories {which}"), site);
+        (
+            names.len(),
+            count.worded(language.repositories(names.len())),
+        )
+    };
     let mut sentences = Vec::new();
     if let Some(screening) = &record.screening {
-        let (date, screened) = (
-            screening.date,
-            language.repositories(screening.repositories.len()),
-        );
-        let passed = language.count(included().count() - outside);
-        sentences.push(say!(
-            language,
-            "The screening of {date} covered {screened}, of which {passed} met every criterion.",
-            "A triagem de {date} abrangeu {screened} e aprovou {passed} em todos os critérios."
-        ));
+        let date = screening.date.to_string();
+        let screened = screening
+            .repositories
+            .iter()
+            .map(|screened| &screened.name[..]);
+        let (_, screened) = linked(screened.collect(), "screened");
+        let passed = names(|m| m.state == Membership::Included && m.source == Source::Funnel);
+        let (_, passed) = linked(passed, "that passed the funnel");
+        sentences.push(prose!(language,
+            "The screening of {date} covered {screened} and let {passed} in.",
+            "A triagem de {date} abrangeu {screened} e aprovou {passed}."; date, screened, passed));
     }
-    let pending = selection.in_state(Membership::Pending).count();
-    if pending > 0 {
-        let pending = language.repositories(pending);
-        sentences.push(say!(
-            language,
+    if let (1.., pending) = linked(names(|m| m.state == Membership::Pending), "undecided") {
+        sentences.push(prose!(language,
             "The screeners have yet to decide on {pending}.",
-            "Falta a decisão dos avaliadores sobre {pending}."
-        ));
+            "Falta a decisão dos avaliadores sobre {pending}."; pending));
     }
-    if outside > 0 {
-        let outside = language.repositories(outside);
-        sentences.push(say!(
-            language,
+    let outside = names(|m| m.state == Membership::Included && m.source != Source::Funnel);
+    if let (1.., outside) = linked(outside, "named outside the funnel") {
+        sentences.push(prose!(language,
             "The researchers named {outside} directly, outside the funnel.",
-            "Os pesquisadores indicaram {outside} diretamente, fora do funil."
-        ));
+            "Os pesquisadores indicaram {outside} diretamente, fora do funil."; outside));
     }
-    let chosen = |repo: &&str| included().any(|member| member.repo.eq_ignore_ascii_case(repo));
-    let held = record.index.values("repo");
-    let unchosen = held.iter().filter(|repo| !chosen(repo)).count();
-    if unchosen > 0 {
-        let unchosen = language.repositories(unchosen);
-        sentences.push(say!(
-            language,
+    let mut unchosen = record.index.values("repo");
+    unchosen.retain(|repo| !selection.includes(repo));
+    if let (1.., unchosen) = linked(unchosen, "in the corpus but not in the selection") {
+        sentences.push(prose!(language,
             "The corpus holds issues of {unchosen} that this selection does not include.",
-            "O corpus contém issues de {unchosen} que esta seleção não inclui."
-        ));
+            "O corpus contém issues de {unchosen} que esta seleção não inclui."; unchosen));
     }
     if sentences.is_empty() {
-        sentences.push(say!(
-            language,
-            "No repository has been chosen yet.",
-            "Nenhum repositório foi escolhido ainda."
-        ));
+        return language
+            .pick(
+                "No repository has been chosen yet.",
+                "Nenhum repositório foi escolhido ainda.",
+            )
+            .into();
     }
-    sentences.join(" ")
+    Text::join(sentences, " ")
 }
 
 /// It has no rows without a screening.
-pub fn funnel(record: &Record, language: Language) -> Exhibit {
+pub fn funnel(record: &Record, site: &mut Site, language: Language) -> Exhibit {
     let steps = if record.screening.is_some() {
         record.selection.funnel.as_slice()
     } else {
         &[]
     };
-    let dropped = |step: &FunnelStep| step.drops.iter().map(|drop| drop.count).sum::<usize>();
     let rows = steps.iter().enumerate().map(|(index, step)| {
-        let changes = [
-            (dropped(step), language.pick("dropped", "fora")),
-            (step.pending, language.pick("undecided", "sem decisão")),
-            (
-                if index == 0 { 0 } else { step.added },
-                language.pick("added", "a mais"),
-            ),
-        ];
-        let changes = changes.into_iter().filter(|(count, _)| *count > 0);
-        let changes = changes
-            .map(|(count, what)| format!("{} {what}", language.count(count)))
-            .join(", ");
-        let change = [step.criterion.as_str(), &changes]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .join(": ");
-        cells![step_label(record, step, language), change, step.remaining]
+        let changes = steps[..index]
+            .last()
+            .map(|before| changes(record, before, step, site, language));
+        let change = Text::join(
+            [(&step.criterion).into(), changes.unwrap_or_default()],
+            ": ",
+        );
+        let label = format!("repositories after the step “{}”", step.label);
+        let remaining = record.past_items(step.remaining, &step.repositories, &label, site);
+        cells![step_label(record, step, language), change, remaining]
     });
     let columns = language.pick(
         ["Step", "Criterion and change", "Remaining"],
@@ -173,8 +155,8 @@ pub fn funnel(record: &Record, language: Language) -> Exhibit {
             );
             say!(
                 language,
-                "The largest cut is “{label}”, which drops {count}",
-                "O maior corte é “{label}”, que descarta {count}"
+                "The largest cut, of {count}, is at the step “{label}”",
+                "O maior corte, de {count}, ocorre na etapa “{label}”"
             )
         }
         None => say!(
@@ -190,6 +172,64 @@ pub fn funnel(record: &Record, language: Language) -> Exhibit {
             "Repositórios restantes após cada etapa."
         ))
         .chart(Bars::of(2, Ink::Neutral).noted(1))
+}
+
+fn dropped(step: &FunnelStep) -> usize {
+    step.drops.iter().map(|drop| drop.count).sum()
+}
+
+/// Such as "3 dropped, 2 undecided".
+fn changes(
+    record: &Record,
+    before: &FunnelStep,
+    step: &FunnelStep,
+    site: &mut Site,
+    language: Language,
+) -> Text {
+    let [before, after] = [before, step].map(|step| BTreeSet::from_iter(&step.repositories));
+    let was_dropped = |name: &&String| {
+        let member = record.selection.member(name);
+        let by_screeners =
+            |m: &Member| m.state == Membership::Dropped && m.source == Source::Funnel;
+        step.pending == 0 || member.is_some_and(by_screeners)
+    };
+    let (out, pending): (BTreeSet<_>, _) = (&before - &after).into_iter().partition(was_dropped);
+    let changes = [
+        (dropped(step), out, "dropped", "fora"),
+        (step.pending, pending, "undecided", "sem decisão"),
+        (step.added, &after - &before, "added", "a mais"),
+    ];
+    let changes = changes.into_iter().filter(|(count, ..)| *count > 0);
+    let linked = changes.map(|(count, names, english, portuguese)| {
+        let label = format!("repositories {english} at the step “{}”", step.label);
+        let count = record.past_items(count, names, &label, site);
+        text![
+            count.text(language),
+            " ",
+            language.pick(english, portuguese)
+        ]
+    });
+    Text::join(linked, ", ")
+}
+
+fn searches(record: &Record, screening: &Screening, site: &mut Site) -> Exhibit {
+    let rows = screening.searches.iter().map(|search| {
+        let label = format!("repositories found by {}", search.query);
+        cells![
+            Text::code(&search.query),
+            record.past_items(search.found, &search.repositories, &label, site),
+            (search.bisections > 0).then_some(search.bisections as usize),
+            (search.unreachable > 0)
+                .then(|| Cell::unlinked(search.unreachable, Unlinked::CountedByGitHub))
+        ]
+    });
+    let table = Table::new(["Search", "Found", "Date bisections", "Unreachable"], rows);
+    Exhibit::new(
+        "repository-searches",
+        "The searches that found the candidates",
+        table.without_empty_columns(),
+    )
+    .note("Several searches can find one repository.")
 }
 
 /// The criteria as they were at the screening, or else as the protocol has them.
@@ -224,7 +264,7 @@ pub fn criteria(record: &Record, language: Language) -> Exhibit {
     let title = match record.screening {
         Some(_) => language.pick(
             "What a repository had to meet",
-            "O que um repositório precisou atender",
+            "Critérios de seleção dos repositórios",
         ),
         None => language.pick(
             "The protocol's criteria, which have not been applied",
@@ -263,21 +303,30 @@ fn members(record: &Record, id: &str, title: &str, wanted: impl Fn(&Member) -> b
             (Membership::Included, Source::Protocol) => "listed in the protocol",
             (Membership::Included, Source::Hand) => "added by hand",
         };
-        let (stars, closed) = facts
-            .map(|facts| (facts.stars as usize, facts.closed_issues as usize))
-            .unzip();
+        let held = record
+            .index
+            .cell(&Selection::all().with("repo", &member.repo));
         cells![
             name,
             state,
             member.reason.as_deref().map(capitalised),
-            stars,
-            closed
+            facts.map(|facts| facts.stars as usize),
+            facts.map(|facts| Cell::unlinked(
+                facts.closed_issues as usize,
+                Unlinked::CountedByGitHub
+            )),
+            Some(held).filter(|held| *held != 0.into())
         ]
     });
-    let table = Table::new(
-        ["Repository", "Standing", "Reason", "Stars", "Closed issues"],
-        rows,
-    );
+    let columns = [
+        "Repository",
+        "Standing",
+        "Reason",
+        "Stars",
+        "Closed issues",
+        "Issues collected",
+    ];
+    let table = Table::new(columns, rows);
     let exhibit = Exhibit::new(id, title, table.without_empty_columns());
     match record.rounds_of(ItemKind::Repository).next() {
         Some(_) => exhibit.basis(RaterKind::Human),

@@ -1,5 +1,7 @@
 //! The samples that people label: how each was drawn, and how far it has come.
 
+use itertools::Itertools;
+
 use crate::domain::protocol::labels::FieldKind;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::decision::{Decision, DecisionState};
@@ -13,7 +15,8 @@ use crate::report::page::Page;
 use crate::report::record::RoundRecord;
 use crate::report::site::Site;
 use crate::report::table::{Cell, Table};
-use crate::{cells, say};
+use crate::report::text::Text;
+use crate::{cells, prose, say, text};
 
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("rounds", "Labelling");
@@ -54,7 +57,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     }
     for held in record.labelling_rounds().rev() {
         page.heading(format!("Round “{}”", held.round.name));
-        page.paragraph(design(&held.round, English));
+        page.paragraph(design(record, held, site, English));
         if held.has_people() {
             page.show(decisions(record, held, site, English));
         }
@@ -68,12 +71,10 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
 }
 
 /// How the round was drawn, in enough detail to draw it again.
-pub fn design(round: &Round, language: Language) -> String {
-    let (name, seed) = (&round.name, round.seed);
-    let (size, population) = (
-        items(round, round.items.len(), language),
-        language.count(round.population()),
-    );
+pub fn design(record: &Record, held: &RoundRecord, site: &mut Site, language: Language) -> Text {
+    let round = &held.round;
+    let (name, seed) = (&round.name, round.seed.to_string());
+    let size = drawn(record, held, site).worded(items(round, round.items.len(), language));
     let source = match round.source {
         Source::Kept => language.pick("that the filter kept", "que o filtro manteve"),
         Source::Dropped => language.pick("that the filter dropped", "que o filtro descartou"),
@@ -82,26 +83,33 @@ pub fn design(round: &Round, language: Language) -> String {
             "that passed the automatic criteria",
             "que passaram pelos critérios automáticos",
         ),
-        Source::Hits(_) => language.pick("that the query hit", "que a consulta achou"),
+        Source::Hits(_) => language.pick("that the query hit", "que a consulta encontrou"),
     };
-    let mut passage = say!(
-        language,
-        "Round “{name}” drew {size} at random from the {population} {source}, with seed {seed}.",
-        "A rodada “{name}” sorteou {size} entre {population} {source}, com a semente {seed}."
-    );
-    if round.items.len() == round.population() {
-        return say!(
-            language,
+    let draw = if round.items.len() == round.population() {
+        prose!(language,
             "Round “{name}” takes all {size} {source}.",
-            "A rodada “{name}” abrange o total de {size} {source}."
-        );
-    }
+            "A rodada “{name}” abrange o total de {size} {source}."; name, size, source)
+    } else {
+        let population = population(record, held, site).text(language);
+        let draw = prose!(language,
+            "Round “{name}” drew {size} at random from {population} {source}, with seed {seed}.",
+            "A rodada “{name}” sorteou {size} entre {population} {source}, com a semente {seed}.";
+            name, size, population, source, seed);
+        text![draw, method(record, round, language)]
+    };
+    text![draw, exclusion(record, held, site, language)]
+}
+
+/// The round's strata and what its size follows from, in sentences that each start with a space.
+fn method(record: &Record, round: &Round, language: Language) -> String {
+    let mut passage = String::new();
     let fields = language.list(
         round
             .strata
             .iter()
             .take(1)
-            .flat_map(|stratum| stratum.values.keys()),
+            .flat_map(|stratum| stratum.values.keys())
+            .map(|field| record.name(field, language)),
     );
     if !fields.is_empty() {
         let allocation = match round.allocation {
@@ -127,18 +135,66 @@ pub fn design(round: &Round, language: Language) -> String {
             " O tamanho decorre de uma margem de {margin} com {confidence} de confiança."
         );
     }
-    if !round.excluded_rounds.is_empty() {
-        let (earlier, left_out) = (
-            language.list(&round.excluded_rounds),
-            items(round, round.excluded_items, language),
-        );
-        passage += &say!(
-            language,
-            " It leaves out the {left_out} of {earlier}.",
-            " Ficaram de fora {left_out} de {earlier}."
-        );
-    }
     passage
+}
+
+/// What earlier rounds took out of the population, if anything.
+fn exclusion(record: &Record, held: &RoundRecord, site: &mut Site, language: Language) -> Text {
+    let round = &held.round;
+    if round.excluded_items == 0 {
+        return Text::default();
+    }
+    let earlier = round
+        .excluded_rounds
+        .iter()
+        .filter_map(|name| record.round(name));
+    let ids = earlier
+        .flat_map(|earlier| &earlier.round.items)
+        .map(|item| &item.id);
+    let label = held.label("left out as drawn before");
+    let left_out = record
+        .past_items(round.excluded_items, ids.unique(), &label, site)
+        .worded(items(round, round.excluded_items, language));
+    let earlier = language.list(round.excluded_rounds.iter().map(|name| format!("“{name}”")));
+    prose!(language,
+        " That population leaves out {left_out} already drawn in {earlier}.",
+        " Essa população exclui {left_out} da amostra de {earlier}."; left_out, earlier)
+}
+
+pub fn drawn(record: &Record, held: &RoundRecord, site: &mut Site) -> Cell {
+    let ids = held.round.items.iter().map(|item| &item.id);
+    record.items(ids, &held.label("drawn"), site)
+}
+
+pub fn population(record: &Record, held: &RoundRecord, site: &mut Site) -> Cell {
+    let ids = (0..held.round.strata.len()).flat_map(|stratum| held.members_of(stratum));
+    record.past_items(
+        held.round.population(),
+        ids,
+        &held.label("population"),
+        site,
+    )
+}
+
+/// A stratum's name, its population and its sample.
+pub fn stratum_cells(
+    record: &Record,
+    held: &RoundRecord,
+    index: usize,
+    site: &mut Site,
+) -> Vec<Cell> {
+    let stratum = &held.round.strata[index];
+    let label = |which| held.label(&format!("{}, {which}", stratum.name()));
+    cells![
+        stratum.name(),
+        record.past_items(
+            stratum.population,
+            held.members_of(index),
+            &label("population"),
+            site
+        ),
+        record.items(held.drawn_from(index), &label("drawn"), site)
+    ]
 }
 
 pub fn decisions(
@@ -150,23 +206,28 @@ pub fn decisions(
     use DecisionState::{Adjudicated, Disputed, Unanimous, Unlabelled};
     let round = &held.round;
     let outcomes = [
-        (Unanimous, Some(true), "Included by all", "Inclusão unânime"),
+        (
+            Unanimous,
+            Some(true),
+            "Included, all answers alike",
+            "Inclusão, com respostas iguais",
+        ),
         (
             Adjudicated,
             Some(true),
-            "Included on adjudication",
+            "Included, after adjudication",
             "Inclusão após adjudicação",
         ),
         (
             Unanimous,
             Some(false),
-            "Excluded by all",
-            "Exclusão unânime",
+            "Excluded, all answers alike",
+            "Exclusão, com respostas iguais",
         ),
         (
             Adjudicated,
             Some(false),
-            "Excluded on adjudication",
+            "Excluded, after adjudication",
             "Exclusão após adjudicação",
         ),
         (
@@ -188,11 +249,7 @@ pub fn decisions(
                 .filter(matches)
                 .map(|decision| &decision.item.id);
             ids.clone().next()?;
-            let count = record.items(
-                ids,
-                &format!("round {}: {}", round.name, english.to_lowercase()),
-                site,
-            );
+            let count = record.items(ids, &held.label(&english.to_lowercase()), site);
             Some(cells![language.pick(english, portuguese), count])
         });
     let table = Table::new(
@@ -203,22 +260,21 @@ pub fn decisions(
         language.count(held.decided()),
         items(round, round.items.len(), language),
     );
-    let adjudicated = language.count(
-        held.decisions
-            .iter()
-            .filter(|d| d.state == Adjudicated)
-            .count(),
-    );
+    let adjudicated = held.decisions.iter().filter(|d| d.state == Adjudicated);
+    let adjudicated = match adjudicated.count() {
+        0 => say!(language, "none", "nenhuma"),
+        count => language.count(count),
+    };
     let title = say!(
         language,
-        "Decided: {decided} of {all}, {adjudicated} of them by adjudication",
-        "Há decisão para {decided} de {all}; por adjudicação, {adjudicated}"
+        "{decided} of {all} are decided, {adjudicated} of them by adjudication",
+        "Há decisão para {decided} de {all}, {adjudicated} por adjudicação"
     );
     Exhibit::new(&format!("round-{}-decisions", round.name), title, table)
         .note(say!(
             language,
-            "Round “{}”. A difference in any field needs adjudication.",
-            "Rodada “{}”. Uma divergência em qualquer campo exige adjudicação.",
+            "Round “{}”. A difference in any field needs adjudication, even where the raters agree on inclusion.",
+            "Rodada “{}”. Uma divergência em qualquer campo exige adjudicação, mesmo com acordo sobre a inclusão.",
             round.name
         ))
         .basis(RaterKind::Human)
@@ -233,22 +289,9 @@ pub fn strata(record: &Record, held: &RoundRecord, site: &mut Site, language: La
         &[]
     };
     let rows = strata.iter().enumerate().map(|(index, stratum)| {
-        let ids = round
-            .items
-            .iter()
-            .filter(|item| item.stratum == index)
-            .map(|item| &item.id);
-        let drawn = record.items(
-            ids,
-            &format!("round {}: {}", round.name, stratum.name()),
-            site,
-        );
-        cells![
-            stratum.name(),
-            stratum.population,
-            drawn,
-            Cell::fraction(stratum.drawn, stratum.population)
-        ]
+        let mut row = stratum_cells(record, held, index, site);
+        row.push(Cell::fraction(stratum.drawn, stratum.population));
+        row
     });
     let columns = language.pick(
         ["Stratum", "Population", "Drawn", "Inclusion probability"],

@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use crate::cells;
 use crate::domain::rater::RaterKind;
+use crate::domain::repository::ToolFindings;
 use crate::domain::standing::Standing;
 use crate::report::Record;
 use crate::report::chart::{Bars, Ink};
@@ -23,6 +24,12 @@ pub fn add(page: &mut Page, record: &Record, site: &mut Site) {
     let tools = &record.tools;
     page.heading("MLOps and LLMOps");
     page.paragraph("The protocol's lexicon of tools is looked for in each project's workflows and manifests, and in what reporters write. Neither says anything of the other.");
+    projects(page, record, site);
+    reporters(page, tools, site);
+}
+
+fn projects(page: &mut Page, record: &Record, site: &mut Site) {
+    let tools = &record.tools;
     if tools.projects.is_empty() {
         page.pending(
             "The projects' tools",
@@ -44,10 +51,19 @@ pub fn add(page: &mut Page, record: &Record, site: &mut Site) {
             .iter()
             .filter(|usage| usage.projects > 0)
             .sorted_by_key(|usage| std::cmp::Reverse(usage.projects));
-        let table = Table::new(
-            ["Tool", "Kind", "Projects"],
-            used.map(|usage| cells![&usage.tool, &usage.kind, usage.projects]),
-        );
+        let rows = used.map(|usage| {
+            let users = tools
+                .projects
+                .iter()
+                .filter(|project| project.tools().contains(&&*usage.tool));
+            let label = format!("repositories that use {}", usage.tool);
+            cells![
+                &usage.tool,
+                &usage.kind,
+                record.items(users.map(|project| &project.repo), &label, site)
+            ]
+        });
+        let table = Table::new(["Tool", "Kind", "Projects"], rows);
         show(page, "tools-of-projects", title, table);
         let evidence = tools.projects.iter().flat_map(|project| {
             project.evidence.iter().map(|found| {
@@ -69,6 +85,9 @@ pub fn add(page: &mut Page, record: &Record, site: &mut Site) {
                 .folded("The evidence"),
         );
     }
+}
+
+fn reporters(page: &mut Page, tools: &ToolFindings, site: &mut Site) {
     if tools.issues_read > 0 {
         let naming = tools
             .reporters

@@ -5,8 +5,8 @@ use super::facts;
 use super::readers::{Answers, Reader};
 use super::sets::inverse_keeps;
 use crate::domain::audit::{
-    Accuracy, Agreement, CriterionCheck, Difference, Dispute, FactCheck, Findings, RuleCheck,
-    StratumCount,
+    Accuracy, Agreement, CriterionCheck, Difference, Dispute, FactCheck, Findings, Outcomes,
+    RuleCheck, StratumCount,
 };
 use crate::domain::filtered::FilteredIssue;
 use crate::domain::protocol::filter::{Criterion, Filter, Rule};
@@ -42,9 +42,10 @@ impl Sample<'_> {
             strata,
         };
         let relevance = read.tallies(|_, answers| Some(answers.relevant));
-        let count = |tally: &Tally| StratumCount {
+        let count = |(tally, stratum): (&Tally, &Vec<_>)| StratumCount {
             read: tally.sampled,
             relevant: tally.hits,
+            issues: outcomes(stratum.iter().copied(), |_, answers| Some(answers.relevant)),
         };
         let mut disputed: Vec<Dispute> = read
             .issues()
@@ -61,7 +62,7 @@ impl Sample<'_> {
             filter: read.accuracy(FilteredIssue::retained, Some(RETAINED)),
             grid: read.accuracy(|issue| issue.grid.is_hit(), Some(GRID_HIT)),
             inverse: read.accuracy(inverse_keeps, None),
-            strata: relevance.iter().map(count).collect(),
+            strata: relevance.iter().zip(&read.strata).map(count).collect(),
             criteria: self
                 .criteria()
                 .map(|criterion| read.criterion(criterion))
@@ -166,11 +167,12 @@ impl Read<'_> {
     }
 
     fn agreement(&self, agrees: impl Fn(&FilteredIssue, &Answers) -> Option<bool>) -> Agreement {
-        let tallies = self.tallies(agrees);
+        let issues = outcomes(self.issues(), &agrees);
         Agreement {
-            compared: tallies.iter().map(|tally| tally.hits + tally.misses).sum(),
-            agreeing: tallies.iter().map(|tally| tally.hits).sum(),
-            share: stratified::share(&tallies),
+            compared: issues.len(),
+            agreeing: issues.iter().filter(|(_, agrees)| *agrees).count(),
+            share: stratified::share(&self.tallies(agrees)),
+            issues,
         }
     }
 
@@ -208,6 +210,15 @@ impl Read<'_> {
             only_reader: all.iter().map(|c| c.only_reader.len()).sum(),
         })
     }
+}
+
+fn outcomes<'a>(
+    issues: impl Iterator<Item = (&'a FilteredIssue, &'a Answers)>,
+    outcome: impl Fn(&FilteredIssue, &Answers) -> Option<bool>,
+) -> Outcomes {
+    issues
+        .filter_map(|(issue, answers)| Some((issue.head.key.to_string(), outcome(issue, answers)?)))
+        .collect()
 }
 
 fn meets(answers: &Answers, criterion: &str) -> Option<bool> {

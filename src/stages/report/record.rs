@@ -5,50 +5,65 @@ use std::collections::HashMap;
 use anyhow::Result;
 use itertools::Itertools;
 
-use crate::domain::round::Round;
-use crate::domain::standing::StageStatus;
+use crate::domain::collection::Collection;
+use crate::domain::issue::IssueKey;
+use crate::domain::rater::RaterKind;
+use crate::domain::round::{ItemKind, Round};
+use crate::domain::standing::{StageState, StageStatus};
+use crate::domain::table::{counted, thousands};
 use crate::report::explorer::Index;
-use crate::report::{Record, RoundRecord};
+use crate::report::{CollectionRecord, Record, RoundRecord};
 use crate::stages::{agree, analyze, audit, filter, prescreen};
 use crate::study::{CODEBOOK_FILE, Study};
 
-pub fn gather<'a>(study: &'a Study, stages: &'a [StageStatus], index: Index) -> Result<Record<'a>> {
+pub fn gather<'a>(study: &'a Study, stages: &[StageStatus], index: Index) -> Result<Record<'a>> {
     let corpus = study.corpus()?;
     let (rounds, collections) = (study.rounds()?, study.collections()?);
     let with_labels = |round: Round| -> Result<RoundRecord> {
         Ok(RoundRecord {
+            population: study.round_population(&round)?,
+            readings: study.model_readings(&round)?,
             labels: study.round_labels(&round)?,
             decisions: study.decisions(&round)?,
             agreement: agree::report(study, &round)?,
             round,
         })
     };
-    Ok(Record {
+    let with_members = |collection: &Collection| -> Result<CollectionRecord> {
+        Ok(CollectionRecord {
+            issues: study.collection_members(&collection.name)?,
+            grid_hits: study.collection_grid_hits(&collection.name)?,
+            kept: study.collection_retained(&collection.name)?,
+        })
+    };
+    let mut record = Record {
         protocol: &study.protocol,
         codebook: codebook(study)?,
-        stages,
+        stages: stages.to_vec(),
         index,
         screening: study.screening()?,
         selection: study.selection()?,
         coverage: corpus.coverage()?,
         provenance: study.provenance()?,
         imports: corpus.imports()?,
-        members: collections
-            .iter()
-            .map(|collection| study.collection_members(&collection.name))
-            .try_collect()?,
+        members: collections.iter().map(with_members).try_collect()?,
         collections,
         search_comparisons: study.search_comparison()?,
         tools: study.tool_findings()?,
         reasons: filter::drop_reasons(&study.protocol),
         funnel: filter::funnel(study)?,
-        renames: renames(study, &rounds)?,
+        renames: HashMap::new(),
+        urls: HashMap::new(),
         rounds: rounds.into_iter().map(with_labels).try_collect()?,
         pretests: study.pretests()?,
         prescreens: prescreen::reports(study)?,
         audit: audit::latest_report(study)?,
         answers: analyze::answers(study)?,
-    })
+    };
+    record.renames = renames(study, &record)?;
+    record.urls = urls(study, &record)?;
+    withhold_names(&mut record);
+    Ok(record)
 }
 
 /// Empty in a study that has none, which only a round needs.
@@ -60,14 +75,15 @@ pub fn codebook(study: &Study) -> Result<String> {
     }
 }
 
-fn renames(study: &Study, rounds: &[Round]) -> Result<HashMap<String, String>> {
+fn renames(study: &Study, record: &Record) -> Result<HashMap<String, String>> {
     let corpus = study.corpus()?;
+    let drawn = record.rounds.iter().flat_map(|held| &held.round.items);
+    let populations = record.rounds.iter().flat_map(|held| &held.population);
+    let ids = (drawn.map(|item| &item.id))
+        .chain(populations.flatten().flatten())
+        .chain(record.members.iter().flat_map(|members| &members.issues));
     let mut names = HashMap::new();
-    for key in rounds
-        .iter()
-        .flat_map(|round| &round.items)
-        .filter_map(|item| item.issue_key())
-    {
+    for key in ids.filter_map(|id| id.parse::<IssueKey>().ok()) {
         if !names.contains_key(&key.repo)
             && let Some(id) = corpus.locate(&key)?
         {
@@ -75,4 +91,44 @@ fn renames(study: &Study, rounds: &[Round]) -> Result<HashMap<String, String>> {
         }
     }
     Ok(names)
+}
+
+fn urls(study: &Study, record: &Record) -> Result<HashMap<String, String>> {
+    let screened = record.screening.iter().flat_map(|s| &s.repositories);
+    let mut urls: HashMap<_, _> = screened
+        .filter_map(|screened| Some((screened.name.clone(), screened.facts.as_ref()?.url.clone())))
+        .collect();
+    for held in record.rounds_of(ItemKind::Pretest) {
+        let texts = study.round_texts(&held.round)?;
+        urls.extend(texts.into_iter().map(|text| (text.id, text.url)));
+    }
+    Ok(urls)
+}
+
+/// Rewrites the details in which `status` names raters, since such a name is often a login.
+fn withhold_names(record: &mut Record) {
+    let labelling = record.rounds_of(ItemKind::Issue).next_back().map(|held| {
+        let (round, decided) = (&held.round, thousands(held.decided()));
+        let issues = counted(round.items.len(), "issue");
+        format!("{decided} of {issues} decided in round “{}”", round.name)
+    });
+    let audit = record.audited().map(|(audit, found)| {
+        let reader = match found.reader.kind {
+            RaterKind::Human if audit.fictional => "stand-ins",
+            RaterKind::Human => "people",
+            _ => &found.reader.name,
+        };
+        let issues = counted(audit.drawn, "issue");
+        format!("{} of {issues} read by {reader}", thousands(found.read))
+    });
+    for status in &mut record.stages {
+        let detail = &mut status.standing.detail;
+        match (status.stage, &labelling) {
+            ("labelling", Some(labelling)) => detail.clone_from(labelling),
+            ("audit", _) if status.standing.state == StageState::Done => {
+                *detail = audit.clone().unwrap_or_default();
+            }
+            _ => {}
+        }
+    }
 }

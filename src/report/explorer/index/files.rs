@@ -1,0 +1,109 @@
+//! The index as the files that explorer.js loads.
+
+use anyhow::Result;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::{Index, LINKED_FIELDS, Postings};
+use crate::domain::issue::IssueKey;
+use crate::domain::protocol::filter::Filter;
+use crate::report::Record;
+use crate::report::explorer::{SHARD_SIZE, script};
+use crate::report::language::Language::English;
+use crate::report::site::{SET, Site};
+
+impl Index {
+    /// Writes the index, its fields, and the tags and listings that pages have made.
+    pub(in crate::report) fn write(&self, record: &Record, site: &mut Site) -> Result<()> {
+        let protocol = record.protocol;
+        let repositories = (self.repositories.iter())
+            .map(|(name, repository)| json!([name, repository.origin, steps(&repository.numbers)]));
+        let named = self.fields.keys().chain(protocol.analysis.names.keys());
+        let names = named.map(|name| (name, record.name_with_unit(name, English)));
+        let index = json!({
+            "shard": SHARD_SIZE,
+            "fictional": protocol.fictional,
+            "repositories": repositories.collect_vec(),
+            "titles": self.titles,
+            "days": self.days,
+            "fields": self.write_fields(&protocol.filter, site)?,
+            "names": names.collect_vec(),
+            "descriptions": descriptions(record),
+        });
+        site.file("data/index.js", script(&index)?);
+
+        let listings = std::mem::take(&mut site.listings);
+        let urls = listings.values().flatten().unique();
+        let urls = urls.filter_map(|name| record.urls.get_key_value(name));
+        let listings = json!({"lists": listings.iter().collect_vec(), "urls": urls.collect_vec()});
+        site.file("data/listings.js", script(&listings)?);
+        Ok(())
+    }
+
+    /// Writes one file per field, and returns what the index says of each.
+    fn write_fields(&self, filter: &Filter, site: &mut Site) -> Result<Vec<Value>> {
+        let rows = |keys: Vec<IssueKey>| {
+            let rows = keys.iter().filter_map(|key| self.row(key));
+            rows.sorted().dedup().collect()
+        };
+        let tags = std::mem::take(&mut site.tags).into_iter();
+        let tags: Vec<(String, Postings)> = tags
+            .map(|(field, values)| {
+                let postings = values.into_iter().map(|(value, keys)| (value, rows(keys)));
+                (field, postings.collect())
+            })
+            .collect();
+        let own =
+            (self.fields.iter()).map(|(name, postings)| (&name[..], kind(filter, name), postings));
+        let linked = (LINKED_FIELDS.into_iter().zip(&self.linked))
+            .map(|(name, postings)| (name, "hidden", postings));
+        let tagged = (tags.iter()).map(|(name, postings)| {
+            (
+                &name[..],
+                if name == SET { "hidden" } else { "tag" },
+                postings,
+            )
+        });
+
+        let mut fields = Vec::new();
+        for (number, (name, kind, postings)) in own.chain(linked).chain(tagged).enumerate() {
+            let file = format!("field-{number}");
+            let values = postings.iter().map(|(value, rows)| (value, steps(rows)));
+            site.file(&format!("data/{file}.js"), script(&values.collect_vec())?);
+            let default = filter.classifier(name).map(|class| &class.default);
+            fields.push(json!({"name": name, "kind": kind, "file": file, "default": default}));
+        }
+        Ok(fields)
+    }
+}
+
+/// Where the explorer shows one of the filter's fields or a built-in one.
+fn kind(filter: &Filter, field: &str) -> &'static str {
+    match field {
+        "retained" | "drop_reason" => "verdict",
+        _ if filter.criteria.iter().any(|c| c.name == field) => "criterion",
+        _ if filter.field_names().contains(&field) => "fact",
+        "quarter" | "labels" => "hidden",
+        _ => "record",
+    }
+}
+
+/// What each rule and each drop reason means, by its field and its name.
+fn descriptions<'a>(record: &'a Record) -> Vec<(String, &'a String)> {
+    let filter = &record.protocol.filter;
+    let criteria = filter.criteria.iter().map(|c| (&c.name, &c.rules));
+    let classifiers = filter.classifiers.iter().map(|c| (&c.name, &c.rules));
+    let rules = criteria.chain(classifiers).flat_map(|(field, rules)| {
+        (rules.iter()).map(move |rule| (format!("{field} {}", rule.name), &rule.description))
+    });
+    let reasons = (record.reasons.iter())
+        .map(|reason| (format!("drop_reason {}", reason.name), &reason.description));
+    rules.chain(reasons).collect()
+}
+
+/// Ascending numbers as the differences between them, which are short to write.
+fn steps(numbers: &[u32]) -> Vec<u32> {
+    let earlier = [0].iter().chain(numbers);
+    let pairs = numbers.iter().zip(earlier);
+    pairs.map(|(number, earlier)| number - earlier).collect()
+}

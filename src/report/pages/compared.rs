@@ -1,0 +1,90 @@
+//! The items behind the counts of an agreement table.
+
+use super::agreement::pair_name;
+use crate::report::language::Language::English;
+use crate::report::site::Site;
+use crate::report::table::{Cell, Unlinked};
+use crate::report::{Record, RoundRecord};
+use crate::stats::agreement::panel::{Judge, Pair};
+use crate::stats::agreement::round::{FieldAgreement, Panel};
+
+/// What two raters of a panel answered to one field.
+#[derive(Clone, Copy)]
+pub struct Compared<'a> {
+    pub record: &'a Record<'a>,
+    pub held: &'a RoundRecord,
+    panel: &'a Panel,
+    pub field: &'a FieldAgreement,
+    pub pair: &'a Pair,
+}
+
+impl<'a> Compared<'a> {
+    /// Each pair of the panel on each of `fields`, if they answered some item both.
+    pub fn all(
+        record: &'a Record,
+        held: &'a RoundRecord,
+        panel: &'a Panel,
+        fields: &'a [FieldAgreement],
+    ) -> impl Iterator<Item = Self> + Clone {
+        fields.iter().flat_map(move |field| {
+            let pairs = field
+                .agreement
+                .pairs
+                .iter()
+                .filter(|pair| pair.figures.n > 0);
+            pairs.map(move |pair| Self {
+                record,
+                held,
+                panel,
+                field,
+                pair,
+            })
+        })
+    }
+
+    /// The count of the items that both answered.
+    pub fn n(self, site: &mut Site) -> Cell {
+        let has_model = self.pair.pairing.judges().contains(&Judge::Model);
+        if has_model && self.field.when_included && !self.held.is_decided() {
+            return Cell::unlinked(self.pair.figures.n, Unlinked::Withheld);
+        }
+        self.count("compared", |_| true, site)
+    }
+
+    /// The first `count` of those, in the round's order.
+    pub fn first(self, count: usize, site: &mut Site) -> Cell {
+        let ids = self.answers().take(count).map(|(id, _)| id);
+        self.record
+            .items(ids, &self.label(&format!("the first {count}")), site)
+    }
+
+    /// Those on which the two answers are as `wanted`.
+    pub fn count(
+        self,
+        which: &str,
+        wanted: impl Fn([&[String]; 2]) -> bool,
+        site: &mut Site,
+    ) -> Cell {
+        let counted = self.answers().filter(|(_, answers)| wanted(*answers));
+        self.record
+            .items(counted.map(|(id, _)| id), &self.label(which), site)
+    }
+
+    fn answers(self) -> impl Iterator<Item = (&'a String, [&'a [String]; 2])> {
+        let column = |name| self.panel.raters.iter().position(|rater| rater == name);
+        let [first, second] = self.pair.raters.each_ref().map(column);
+        let items = self.held.round.items.iter().zip(&self.field.answers);
+        items.filter_map(move |(item, answers)| {
+            Some((
+                &item.id,
+                [answers[first?].as_deref()?, answers[second?].as_deref()?],
+            ))
+        })
+    }
+
+    fn label(self, which: &str) -> String {
+        let raters = pair_name(self.held, self.pair, English);
+        self.held
+            .label(&format!("“{}” by {raters}, {which}", self.field.title))
+    }
+}
