@@ -6,7 +6,8 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
+use rustc_hash::FxHashSet;
 use serde_json::Value;
 
 use super::SPANS_KEPT;
@@ -24,7 +25,7 @@ pub struct LexiconReader<'a> {
     pub lexicon: &'a Lexicon,
     surroundings: Surroundings,
     else_with: Option<Pattern>,
-    groups: Vec<(&'a Group, Surroundings)>,
+    groups: Vec<GroupReader<'a>>,
     /// One for each search of `searches`.
     entries: Vec<Entry<'a>>,
     searches: Range<SearchId>,
@@ -35,9 +36,16 @@ pub struct LexiconReader<'a> {
 pub struct Found {
     pub value: String,
     pub details: IndexMap<String, Value>,
-    pub rank: u8,
-    prefer_longer: bool,
     pub mentions: Vec<Phrase>,
+    pub(super) rank: u8,
+    pub(super) rivals: Option<Pattern>,
+    prefer_longer: bool,
+}
+
+struct GroupReader<'a> {
+    group: &'a Group,
+    surroundings: Surroundings,
+    rivals: Option<Pattern>,
 }
 
 struct Entry<'a> {
@@ -56,39 +64,32 @@ struct DetailReader<'a> {
 impl<'a> LexiconReader<'a> {
     pub fn new(lexicon: &'a Lexicon, compiler: &mut Compiler) -> Result<Self> {
         let first = compiler.next_search();
-        let (mut groups, mut entries) = (Vec::new(), Vec::new());
-        for (index, group) in lexicon.groups.iter().enumerate() {
-            let usual = [
-                zones_or(&lexicon.context.zones, &DEFAULT_ZONES),
-                &lexicon.else_in,
-            ]
-            .concat();
-            let zones = zones_or(&group.context.zones, &usual);
-            let names = (!group.names.0.is_empty()).then_some(("$0", &group.names));
-            let values = group
-                .values
-                .iter()
-                .map(|(value, texts)| (value.as_str(), texts));
-            for (value, texts) in values.chain(names) {
-                let mut compile = || -> Result<()> {
+        let mut entries = Vec::new();
+        let primary = zones_or(&lexicon.context.zones, &DEFAULT_ZONES);
+        let usual = [primary, &lexicon.else_in].concat();
+        let groups = lexicon.groups.iter().enumerate().map(|(index, group)| {
+            let mut compile = || {
+                let names = (!group.names.0.is_empty()).then_some(("$0", &group.names));
+                let values = group.values.iter().map(|(value, texts)| (&**value, texts));
+                for (value, texts) in values.chain(names) {
                     let pattern = compiler.pattern(&texts.0)?;
                     check_references(value, pattern, compiler)?;
-                    compiler.search(pattern, zones)?;
+                    compiler.search(pattern, zones_or(&group.context.zones, &usual))?;
                     entries.push(Entry {
                         group: index,
                         pattern,
                         value,
                     });
-                    Ok(())
-                };
-                compile().with_context(|| format!("in group {}", index + 1))?;
-            }
-            let surroundings = Surroundings::new(&group.context, compiler);
-            groups.push((
-                group,
-                surroundings.with_context(|| format!("in group {}", index + 1))?,
-            ));
-        }
+                }
+                anyhow::Ok(GroupReader {
+                    group,
+                    surroundings: Surroundings::new(&group.context, compiler)?,
+                    rivals: (compiler.optional_pattern(&group.rivals)).context("in `rivals`")?,
+                })
+            };
+            compile().with_context(|| format!("in group {}", index + 1))
+        });
+        let groups = groups.collect::<Result<_>>()?;
         let details = lexicon.details.iter().map(|detail| {
             DetailReader::new(detail, compiler)
                 .with_context(|| format!("in the detail `{}`", detail.name))
@@ -116,19 +117,53 @@ impl<'a> LexiconReader<'a> {
 
     /// The facts in the order of their first mention.
     pub fn read(&self, document: &Document) -> Vec<Found> {
-        let hits = document.hits(self.searches.clone()).iter();
-        let hits =
-            hits.map(|&(search, phrase)| (phrase, &self.entries[search - self.searches.start]));
-        let tier = |&(phrase, entry): &(Phrase, &Entry)| {
-            let group = self.groups[entry.group].0;
-            (group.weak, self.is_reserve(group, document.zone(phrase)))
-        };
-        let mut tiers = iproduct!([false, true], [false, true]).map(|wanted| {
-            let mut hits: Vec<_> = hits.clone().filter(|hit| tier(hit) == wanted).collect();
-            hits.sort_by_key(|(phrase, _)| (phrase.sentence, phrase.start, Reverse(phrase.end)));
-            self.collect(document, &hits)
+        let mut tiers = iproduct!([false, true], [false, true]);
+        let first = tiers.find_map(|(weak, reserve)| {
+            let facts = self.collect(document, self.hits(document, weak, reserve).collect());
+            (!facts.is_empty()).then_some((facts, weak, reserve))
         });
-        tiers.find(|facts| !facts.is_empty()).unwrap_or_default()
+        let (mut facts, weak, reserve) = first.unwrap_or_default();
+        for fact in facts.iter_mut().filter(|_| !reserve) {
+            self.complete(document, fact, weak);
+        }
+        Self::merged(facts)
+    }
+
+    /// The matches of the weak groups or of the others, in the reserve zones or in the others.
+    fn hits(
+        &self,
+        document: &Document,
+        weak: bool,
+        reserve: bool,
+    ) -> impl Iterator<Item = (Phrase, &Entry<'a>)> {
+        let hits = document.hits(self.searches.clone()).iter();
+        hits.map(|&(search, phrase)| (phrase, &self.entries[search - self.searches.start]))
+            .filter(move |&(phrase, entry)| {
+                let group = self.groups[entry.group].group;
+                group.weak == weak && self.is_reserve(group, document.zone(phrase)) == reserve
+            })
+    }
+
+    /// Adds the details that the reserve zones give, as a link does the size of a model that the
+    /// prose names by its family.
+    fn complete(&self, document: &Document, fact: &mut Found, weak: bool) {
+        let known = |reader: &DetailReader| fact.details.contains_key(&reader.detail.name);
+        if self.details.iter().all(known) {
+            return;
+        }
+        let places = self.hits(document, weak, true).map(|(at, _)| at);
+        let lines = places.filter(|&at| document.text(at).eq_ignore_ascii_case(&fact.value));
+        let lines: FxHashSet<usize> = lines.map(|at| at.sentence).collect();
+        let hits = (self.hits(document, weak, true)).filter(|(at, _)| lines.contains(&at.sentence));
+        let others = self.collect(document, hits.collect()).into_iter();
+        if let Ok(fuller) = others
+            .filter(|other| fact.says_less_than(other))
+            .exactly_one()
+        {
+            fact.details = fuller.details;
+            fact.mentions.extend(fuller.mentions);
+            fact.mentions.sort_unstable();
+        }
     }
 
     fn is_reserve(&self, group: &Group, zone: Zone) -> bool {
@@ -136,17 +171,19 @@ impl<'a> LexiconReader<'a> {
     }
 
     /// Of matches that overlap, the first and then the longest counts.
-    fn collect(&self, document: &Document, hits: &[(Phrase, &Entry)]) -> Vec<Found> {
+    fn collect(&self, document: &Document, mut hits: Vec<(Phrase, &Entry)>) -> Vec<Found> {
+        hits.sort_by_key(|(phrase, _)| (phrase.sentence, phrase.start, Reverse(phrase.end)));
         let mut facts: Vec<Found> = Vec::new();
         let mut taken = (0, 0);
-        for &(phrase, entry) in hits {
+        for (phrase, entry) in hits {
+            let group = &self.groups[entry.group];
             if (phrase.sentence, phrase.start) < taken
-                || !self.groups[entry.group].1.allow(document, phrase)
+                || !group.surroundings.allow(document, phrase)
             {
                 continue;
             }
             taken = (phrase.sentence, phrase.end);
-            let reserve = self.is_reserve(self.groups[entry.group].0, document.zone(phrase));
+            let reserve = self.is_reserve(group.group, document.zone(phrase));
             let line = document.whole(phrase.sentence);
             if !self.surroundings.allow(document, phrase)
                 || (reserve
@@ -171,7 +208,7 @@ impl<'a> LexiconReader<'a> {
     }
 
     fn interpret(&self, document: &Document, phrase: Phrase, entry: &Entry) -> Option<Found> {
-        let group = self.groups[entry.group].0;
+        let GroupReader { group, rivals, .. } = self.groups[entry.group];
         let mut value = fill(entry.value, document, entry.pattern, phrase);
         if let Some(scale) = group.scale {
             let number = scaled(&value, scale).filter(|&number| {
@@ -192,7 +229,9 @@ impl<'a> LexiconReader<'a> {
             .map(|(name, value)| (name.clone(), value.clone()))
             .collect();
         for reader in &self.details {
+            let of = &reader.detail.of.0;
             if !details.contains_key(&reader.detail.name)
+                && (of.is_empty() || of.contains(&value))
                 && let Some(detail) = reader.read(document, phrase)
             {
                 details.insert(reader.detail.name.clone(), detail);
@@ -202,6 +241,7 @@ impl<'a> LexiconReader<'a> {
             value,
             details: details.into_iter().collect(),
             rank: group.rank,
+            rivals,
             prefer_longer: group.prefer_longer,
             mentions: vec![phrase],
         })
@@ -231,6 +271,11 @@ impl<'a> LexiconReader<'a> {
 }
 
 impl Found {
+    /// Whether the two agree in any detail.
+    pub(super) fn is_akin_to(&self, other: &Self) -> bool {
+        (self.details.iter()).any(|(name, value)| other.details.get(name) == Some(value))
+    }
+
     fn says_less_than(&self, other: &Self) -> bool {
         if self.value == other.value {
             return (self.details.iter())

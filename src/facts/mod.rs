@@ -2,6 +2,7 @@
 
 pub mod lexicon;
 pub mod measurements;
+mod owner;
 pub mod runs;
 
 /// How many of the places where a fact or a rule matched are stored.

@@ -75,20 +75,11 @@ impl<'a> Assessor<'a> {
         }
         let names = self.lexicons.iter().map(|reader| &reader.lexicon.name);
         let (measured_in, readings) = findings.readings;
-        let candidates = names.clone().zip(&findings.facts);
-        let candidates = candidates.map(|(name, (source, found))| {
-            Candidates::new(name, found, std::ptr::eq(*source, measured_in))
+        let candidates = self.lexicons.iter().zip(&findings.facts);
+        let candidates = candidates.map(|(reader, (source, found))| {
+            Candidates::new(reader.lexicon, found, std::ptr::eq(*source, measured_in))
         });
-        let mut candidates = candidates.collect_vec();
-        for (index, reader) in self.lexicons.iter().enumerate() {
-            let other = names
-                .clone()
-                .position(|name| Some(name) == reader.lexicon.varies_with.as_ref());
-            if other.is_some_and(|other| candidates[other].is_ambiguous()) {
-                candidates[index].keep_in_place();
-            }
-        }
-        let (runs, readings) = runs::pair(measured_in, &candidates, &readings);
+        let (runs, readings) = runs::pair(measured_in, candidates.collect(), &readings);
         let facts = names.zip(findings.facts).map(|(name, (source, found))| {
             (
                 name.clone(),

@@ -178,9 +178,12 @@ pub struct Lexicon {
     /// Whether the author's comments are read if the opening post gives nothing.
     #[serde(default)]
     pub else_comments: bool,
-    /// A lexicon that this one varies with: where an issue has several facts of that, this one's
-    /// only fact is not taken to hold for them all.
+    /// A lexicon that this one varies with: where an issue has facts of several sorts in that, this
+    /// one's only fact is not taken to hold for them all.
     pub varies_with: Option<String>,
+    /// Whether its facts only qualify a run, and so make none of their own.
+    #[serde(default)]
+    pub setting: bool,
     pub case: Option<Case>,
     #[serde(default)]
     pub groups: Vec<Group>,
@@ -220,6 +223,8 @@ pub struct Group {
     pub prefer_longer: bool,
     /// Of an issue's facts, only those of the highest rank stand for it in runs.
     pub rank: u8,
+    /// Words for something else that is no fact. A number that goes with them is not these values'.
+    pub rivals: Texts,
     #[serde(flatten)]
     pub context: Context,
 }
@@ -229,6 +234,9 @@ pub struct Group {
 #[serde(deny_unknown_fields)]
 pub struct Detail {
     pub name: String,
+    /// The values that it is read for; by default all.
+    #[serde(default)]
+    pub of: Texts,
     /// Patterns that start just after the fact.
     #[serde(default)]
     pub after: Texts,

@@ -33,7 +33,7 @@ const UNITS: [(&str, Unit, f64); 19] = [
             "[个] ",
             token!(),
             " (/|per|a|each|every|每) (s|sec|secs|second|seconds|秒) | tps | tok s | tokens s",
-            " | tokens sec | tokps | tks"
+            " | tokens sec | tokps | tks | (prompt|predicted) per second"
         ),
         Unit::Rate,
         1.0,
@@ -150,9 +150,10 @@ pub fn quantity() -> String {
 pub fn labelled() -> String {
     let rate = UNITS[0].0;
     format!(
-        "({rate}) [is|was|of|at|(drops|dropped|falls|fell) to] [about|around|only|just] #\n\
-         (ttft | tpot | itl | latency | load [time] | first token) (s|ms|sec|seconds) #\n\
-         (speed | rate) [of|is|was] # / s"
+        "({rate}) [is|was|of|at|(drops|dropped|falls|fell|went) [from #] to] [about|around|only|just] #\n\
+         (ttft | tpot | itl | e2el | latency | load [time] | first token) (s|ms|sec|seconds) #\n\
+         (speed | rate) [of|is|was] # / s | 每秒 [只有|约|大概] # [个] (token|tokens|字)\n\
+         rkllm (prefill|generate) # # # #"
     )
 }
 
@@ -179,43 +180,52 @@ macro_rules! cues {
 cues! {
     prefill = "prefill* | pre fill | pp | ppl speed | encode | encoding | ingest* | input (token|tokens|speed|throughput)
         prompt (eval*|process*|speed|throughput|tok|tokens|tps|rate|ingest*|per|phase|reading) | ^ prompt # tokens
+        ^ prompt $ | , process # s $
         (process*|evaluat*|read*) [the|a|my] prompt* | (for|on) [the] prompt | 预填充 | 提示词处理";
     decode = "decode | decoding | decodes | tg | generat* | gen | eval | predict* | output | tpot | itl | writes | 解码 | 生成";
     /// Rates that are neither phase's.
-    other_rate = "sample | sampling | sampler | tokeniz* | detokeniz* | total (token|throughput) | pp # + tg | ^ s t / s";
+    other_rate = "sample | sampling | sampler | tokeniz* | detokeniz* | encode time | total (token|throughput) | pp # + tg | ^ s t / s";
     /// What may stand between a number and a cue that follows it.
     link = "[for|in|on|during|of|at|to|when|while|until|till|before|just to] [the|a|an|each|one|its|it|I] [see|get] [the] [token|text|model|easy|simple|short|single]";
     first_token = "ttft | (first|1st) [output] (token|word|character|output|chunk) | prompt (eval*|process*) | prefill*
-        (before|until|till) ..4 (start*|begin*|appear*|anything) | to (start|begin) (respond*|answer*|generat*|reply*|stream*|writ*)
+        (before|until|till) ..4 (start*|begin*|appear*|anything) | before (respond*|answering|replying) | to (start|begin) (respond*|answer*|generat*|reply*|stream*|writ*)
         首 (token|字|词|个) | 第一个 (token|字)";
-    load = "load | loads | loading | loaded | reload* | restoring | startup | start up | cold start | init | initiali* | warmup | warm up | (each|every|at) (start|launch) | 加载 | 初始化 | 启动";
-    reply = "respon* | repl* | answer* | latency | inference | generat* | request | requests | query | question | prompt
+    load = "load | loads | loading | loaded | reload* | restoring | startup | (start|starting|bring*|spin*|boot*) up | bring* ..6 up | cold start | init | initiali* | warmup | warm up | (each|every|at) (start|launch)
+        (read|reading|compile|compiling|open|opening) [the] (model|weights|files) | model compil* | 加载 | 初始化 | 启动";
+    reply = "respon* | e2el | repl* | answer* | latency | inference | generat* | request | requests | query | question | prompt
         completion | output | result | message | total | summar* | 回答 | 回复 | 响应 | 推理 | 延迟 | 生成";
+    /// Waits that are not the model's.
+    chore = "(build|building|install*|download*|ci) [of ..3|(the|our) ..1] (takes|took|time|times) | to (build|install|download) | ci";
     spends = "take | takes | took | taking | wait* | need* | spend* | spent | cost* | lasts | requir* | delay* | latency | ttft
-        time | finish* | complet* | slow* | (respon*|repl*|answer*|load*|result*|token|word) ..6 (in|after) | (respon*|repl*|answer*|question|prompt|load*|start*) ..2 (from|is|was) # | (per|each) (answer|reply|response|question|prompt|message|request)
+        time | finish* | complet* | done in | slow* | (respon*|repl*|answer*|load*|result*|token|word) ..6 (in|after) | (respon*|repl*|answer*|question|prompt|load*|start*) ..2 (from|is|was) # | (per|each) (answer|reply|response|question|prompt|message|request)
         spinner | silence | nothing for | initiali* | (come*|coming|came) back | (hang*|freez*|sits|pause*|stall*|block*) ..1 for | 耗时 | 需要 | 要 | 等 | 花 | 延迟 | 才";
     not_a_wait_before = "(every | within | timeout [of|is|to] | first | last | past | per | for the first | sleep*) [about|around|roughly]
-        half | twice | once";
-    not_a_wait_after = "ago | later | of (audio|video|speech|use|usage|chat*|idle*|inactivity|continuous|sustained) | timeout | audio | video | clip | interval | in $ | old";
+        twice | once | difference of";
+    half = "half";
+    /// What comes before a capacity when the amount in use is given with it.
+    part_of = "# ([out] of [my|the] | /)";
+    not_a_wait_after = "ago | later | of (audio|video|speech|use|usage|chat*|idle*|inactivity|continuous|sustained) | timeout | [long] (audio|mp3|wav|file|recording) | video | clip | interval | in $ | old";
     /// A time that has passed, unless a reply comes at its end.
     elapsed = "(after | for | over | in) [about|around|roughly|some|only|just|more than|less than|like|something like|almost|nearly|approx]";
     arrives = "wait* | (respon*|repl*|answer*|result*|token|word|output) ..2 (come*|coming|came|arriv*|appear*|in|after|back)
-        (respon*|repl*|answer*|load*|finish*|complet*|done|generat*) ..4 in | (take|takes|took|taking|need*) over | (come*|coming|came) (back|in|after) | (silence|nothing|spinner|spins|initiali*|loading|runs|there) ..2 for | (hang*|freez*|sits|sat|pause*|stall*|block*) for";
+        (respon*|repl*|answer*|load*|finish*|complet*|done|generat*) ..9 in | (take|takes|took|taking|need*) over | (come*|coming|came) (back|in|after) | (silence|nothing|spinner|spins|initiali*|loading|runs|there) ..2 for | (hang*|freez*|sits|sat|pause*|stall*|block*) for";
     log_load = "load (time|duration) | (model|weights) (loaded|loading|load) [time|in|took] | loaded in | (first|steady) init time | init time";
-    log_first_token = "ttft | time to first token | first token (latency|time)";
+    log_first_token = "ttft | time to first [generated] token | first token (latency|time) | ^ first token";
+    /// A benchmark prints these beside its mean.
+    other_statistic = "(median | p# | max | min | std) [e2e]";
     log_latency = "total (time|duration) | ^ total | (generated|completed|finished generating) in | generate time | inference time
         (e2e|end to end|request|avg|average|total) latency | ^ latency | ^ duration | response time";
-    tokens_in = concat!("(a|one|1|each|every|per) [single] ", token!(), " (every|in|per|/|each|takes|needs|took) [about|around|roughly]");
+    tokens_in = concat!("(a|one|1|each|every|per) [single] ", token!(), " (every|in|per|/|each|takes|needs|took) [about|around|roughly] | (每|一) 个 token [要|需要|约]");
     leads_number = "[speed|rate|time|is|was|of|at] [is|was] [about|around|only] #";
     to_first_token = "to first token";
     same_as_rate = ", # tokens per second";
     claimed_after = "(as|that|which|you) ..3 (promis*|advertis*|claim*|report*) | (in|from) [the|your] (readme|paper|docs|blog|table|guide)";
     about_memory = "alloc* | malloc | mem* | buffer | mmap | mlock";
-    held_after = "[is] (free|allocated|reserved|total|available|in use|already) | memory in use";
+    held_after = "[is] (free|allocated|reserved|total|available|in use|already) | until | memory in use";
     counted = "# tokens in # s";
     /// A figure that someone else gave or that the author hoped for.
-    claimed = "promis* | advertis* | claim* | readme | guide | paper | blog | docs | documentation | expect* | should | supposed
-        figured | hope* | hoping | would | could be | maybe | guess* | ideally | theoretical* | spec sheet | announce* | official* | 官方 | 预期 | 文档 | 宣称";
+    claimed = "promis* | advertis* | claim* | readme | guide | paper | blog | docs | documentation | expect* | should | must | goal | supposed
+        figured | (I|we) d like | hope* | hoping | would | could be | maybe | guess* | ideally | theoretical* | spec sheet | announce* | official* | 官方 | 预期 | 文档 | 宣称";
     /// A turn back to what the author saw.
     observed = "but | only | get | got | getting | see | seeing | instead | mine | actual* | however | yet | while | 实际 | 但 | 只";
     range = "to | vs | versus | or | and | down to | up to | 到 | 至";
@@ -224,23 +234,26 @@ cues! {
         shows | showing | reports | reported | hit | hits | goes | went | increas* | larger | bigger | extra | additional | steady | stays | sits | holds | held | keeps
         fill* | push* | swallow* | creep* | gain* | adds | loses | ends up | using (about|around|over|only|up|almost|nearly|more|less) | (is|was|it) using | has it at | leaves | begins at | starts at | bigger | macmon | htop | meminfo | activity monitor | task manager | profiler | killed at | wired
         占 | 涨 | 增 | 消耗 | 用了 | 用到 | 需要 | 达到 | 飙 | 申请 | 吃";
-    uses_directly = "(uses | used | consum* | takes | took | taking | eats | eating | ate | occup* | alloc* | leak* | needs | requires | (is|was|it|only) using | 占用 | 占 | 消耗) \
+    uses_directly = "(uses | used | consum* | takes | took | taking | eats | eating | ate | occup* | alloc* | leak* | needs | requires | (ask|asks|asked|asking) for [a|an] | \
+        (stays|sits|settles|hovers|stabili*) (on|at) | (is|was|it|only) using | 占用 | 占 | 消耗) \
         [up] [a total of|an extra|an additional|another|了|约] [about|around|over|only|just|almost|nearly|roughly|more than|less than|up to|like|approx*]";
     used_after = "[of] [cpu|gpu|system] [ram|vram|memory] [is|are|was|gets|being|permanently] (used|taken|leaked|allocated|consumed|resident|rss|in use|wired|larger|more|higher|went)";
     /// An amount follows these; a capacity follows a device's name.
-    amount_before = "as | to | at | by | from | about | around | over | only | just | almost | nearly | roughly | approx* | than | plus | another | and | vs | of | is | was | like | past | above
+    amount_before = "as | to | at | by | from | about | around | over | only | just | almost | nearly | roughly | approx* | than | plus | another | and | vs | of | is | was | like | past | above | %
         usage | use | memory | ram | vram | rss | footprint | peak | shows | showing | reports | reach* | hit | hits | need* | requir* | want* | leaves | adds | gains | holds | keeps | using | take | instead | extra | additional | 到 | 了 | 约 | 要 | 是";
     capacity_before = "(have|has|had|with|my|a|an|the|out of|on|total [of]|limit [is|of]|capacity [is|of]|gpu of|# (gb|g|gib|mb) of) [only|just|about|around] | ^ (ram|vram|memory) | , (ram|vram|memory)";
-    file_size = "(file|model|download|weights|disk|storage|apk|gguf) [size] (is|of|was|are|size) [only|about|around|just|from] | size from | size from # [gb|mb] to";
+    /// The size of a file, or the memory that is part of a card's name.
+    not_used_before = "(a|h|v|l|mi)# | (rtx|gtx|rx) # [ti] | (file|files|model|download|weights|disk|storage|apk|gguf) [size] (is|of|was|are|size) [only|about|around|just|from] | size from | size from # [gb|mb] to";
     capacity_after = "[of] [ram|vram|memory] (free|available|total|installed|left|limit|cap) | / s | ps | free | written | downloaded
         [ram|vram|memory|unified memory] (card|cards|gpu|gpus|machine|model|models|file|files|phone|phones|laptop|device|devices|board|variant|version|mac|macbook|system $|server|box|pi|jetson|iphone|download|gguf|ssd)
-        [of] [my|the] (disk|storage|space|ddr|lpddr|gddr|unified) | 的 (手机|板|模型|显卡|设备) | 版";
+        [of] [my|the] (disk|space|ddr|lpddr|gddr|unified) | of [my|the] storage | storage (space|on|and|,|$) | 的 (手机|板|模型|显卡|设备) | 版";
     failure = "fail* | cannot | can't | unable | could not | couldn't | not enough | insufficient | out of memory | oom | exceed* | greater than
         tried to | attempt* to | requires estimated | bad alloc | requires more";
     requested = "(alloc* | malloc | needed | size | requested | requires | buffer) ..5";
-    not_requested = "(available | limit | maximum ..4 | capacity | free | total | has | allocated | reserved | already) [is|of]";
-    log_memory = "(peak (memory|rss|ram|mem) [usage] | (max*|peak) resident set size | [physical] footprint [peak] | model that requires | memory usage | rss | total pss)";
-    not_drawn = "w / | psu | supply | charger | adapter | tdp | mode | limit | limited | cap | capped | rated | brick | 电源";
+    not_requested = "(available | limit | maximum ..4 | capacity | free | total | has | grants | allows | allocated | reserved | already) [is|of]";
+    log_memory = "(peak [system] (memory|rss|ram|mem) [usage] | (max*|peak) resident set size | [physical] footprint [peak] | model that requires | memory usage | rss | total pss)";
+    log_temperature = "(temp | temperature) [#] [reached|is] [+]";
+    not_drawn = "w / | w (tokens|token) | psu | supply | charger | adapter | tdp | mode | limit | limited | cap | capped | rated | brick | 电源";
     heat = "° | ℃ | celsius | temp | temps | temperature* | hot | hotter | warm* | heat* | overheat* | thermal* | throttl* | cool* | fan | fans | sensor* | tj
         cpu | gpu | npu | soc | core | cores | chip | package | phone | device | board | battery | laptop | reach* | hit | hits | climb* | stays | idle* | 温度 | 热 | 烫";
     battery = "(used|cost|costs|lost|loses|ate|eats) [me] [about] # % (on|of|in|per) | battery | charge | drain* | discharg* | 电量 | 电池 | 掉电 | 耗电";
@@ -280,11 +293,13 @@ impl Cues {
         ]
     }
 
-    pub fn waits(&self) -> [(Pattern, &'static str); 3] {
+    /// What a wait can be for; `None` stands for one that is no cost.
+    pub fn waits(&self) -> [(Pattern, Option<&'static str>); 4] {
         [
-            (self.first_token, FIRST_TOKEN),
-            (self.load, LOAD),
-            (self.reply, LATENCY),
+            (self.first_token, Some(FIRST_TOKEN)),
+            (self.load, Some(LOAD)),
+            (self.reply, Some(LATENCY)),
+            (self.chore, None),
         ]
     }
 

@@ -24,6 +24,7 @@ impl Reader<'_> {
         else {
             return phrase.end;
         };
+        let (value, phrase) = self.with_lead(value, unit, scale, phrase);
         let zone = self.document.zone(phrase);
         let logged = zone == Zone::Log;
         let other_end = if logged {
@@ -49,6 +50,9 @@ impl Reader<'_> {
             Unit::Rate | Unit::SecondsPerToken => self.phase(whole),
             Unit::Seconds if logged => self.logged_wait(whole),
             Unit::Mebibytes if logged => self.is_logged_memory(whole).then_some(MEMORY),
+            Unit::Celsius if logged => self
+                .is_after(self.cues.log_temperature, whole)
+                .then_some(TEMPERATURE),
             _ if logged || zone == Zone::Table => None,
             Unit::Seconds => self.wait(whole),
             Unit::Mebibytes => self.is_used_memory(whole).then_some(MEMORY),
@@ -92,7 +96,7 @@ impl Reader<'_> {
             Some((Unit::Seconds, scale)) if document.holds(cues.per_token_label, label) => {
                 (Unit::SecondsPerToken, scale)
             }
-            found => found?,
+            found => found.unwrap_or((Unit::Rate, 1.0)),
         };
         // In "5 t/s 7B" and "5 t/s, 7 t/s" the unit belongs to the number before it.
         let owned = phrase
@@ -103,13 +107,14 @@ impl Reader<'_> {
         let glued = tail.is_some_and(|next| next.joint == Joint::Fused);
         if owned.is_some()
             || glued
+            || self.is_after(cues.other_statistic, phrase)
             || cues.unit_after(document, number).is_some()
             || self.is_claimed(number)
         {
             return None;
         }
         let kind = match unit {
-            Unit::Seconds => last_cue(document, &cues.waits(), label)?,
+            Unit::Seconds => last_cue(document, &cues.waits(), label)??,
             _ => self.phase(number)?,
         };
         Some(Reading::new(kind, convert(value, unit, scale), number))
@@ -160,21 +165,42 @@ impl Reader<'_> {
             end: words.end + 1,
             ..phrase
         };
-        if (unit, scale) == (Unit::Seconds, 60.0)
-            && let Some(seconds) = document.number(sentence, words.end)
-            && let Some((Unit::Seconds, 1.0, words)) = self.cues.unit_after(document, rest)
+        // `2 min 5 s` and `1 hour 30 minutes` are one time each.
+        if unit == Unit::Seconds
+            && let Some(more) = document.number(sentence, words.end)
+            && let Some((Unit::Seconds, smaller, words)) = self.cues.unit_after(document, rest)
+            && scale == 60.0 * smaller
         {
-            return Some((
-                60.0 * value + seconds,
-                unit,
-                1.0,
-                Phrase {
-                    end: words.end,
-                    ..phrase
-                },
-            ));
+            let whole = Phrase {
+                end: words.end,
+                ..phrase
+            };
+            return Some((60.0 * value + more, unit, smaller, whole));
         }
         Some((value, unit, scale, phrase))
+    }
+
+    /// Takes in what changes a quantity from before it: `half a minute`, `1:30 min`, `8 of 16 GB`.
+    fn with_lead(&self, value: f64, unit: Unit, scale: f64, phrase: Phrase) -> (f64, Phrase) {
+        let (document, cues) = (self.document, self.cues);
+        let from = |start| Phrase { start, ..phrase };
+        let lead = || match unit {
+            Unit::Mebibytes => {
+                let start = document.before(cues.part_of, phrase)?.start;
+                let used = document.number(phrase.sentence, start)?;
+                (used <= value && self.stands_free(from(start))).then_some((used, from(start)))
+            }
+            Unit::Seconds if scale >= 60.0 => {
+                let start = phrase.start.checked_sub(1)?;
+                if self.is_after(cues.half, phrase) {
+                    return Some((value / 2.0, from(start)));
+                }
+                let whole = document.number(phrase.sentence, start)?;
+                (self.between(start, phrase) == ":").then_some((whole + value / 60.0, from(start)))
+            }
+            _ => None,
+        };
+        lead().unwrap_or((value, phrase))
     }
 
     /// The first number of `2-3 s`, `40 -> 9 t/s` or `from 40 to 9 t/s`.
@@ -188,25 +214,42 @@ impl Reader<'_> {
             end: start + 1,
             ..phrase
         };
-        let both = document.text(Phrase {
-            end: phrase.start + 1,
-            ..number
-        });
-        let between = both.trim_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',');
+        let between = self.between(start, phrase);
         let ranged = word.is_some()
             || matches!(between, "-" | "–")
             || matches!(between.trim(), "~" | "->" | "→" | "=>");
-        let before = start.checked_sub(1).map(|at| {
-            document.text(Phrase {
-                start: at,
-                end: start,
-                ..phrase
-            })
+        (ranged && self.stands_free(number)).then_some((value, number))
+    }
+
+    /// The text from the number at `start` to the one that opens `phrase`, without the two.
+    fn between(&self, start: usize, phrase: Phrase) -> &str {
+        let both = self.document.text(Phrase {
+            start,
+            end: phrase.start + 1,
+            ..phrase
         });
-        // Not the end of a name, as in `Q4_0 vs 9 t/s`.
-        let free = document.tokens(phrase.sentence)[start].joint == Joint::Spaced
-            || before.is_some_and(|word| !word.is_ascii());
-        (ranged && free).then_some((value, number))
+        both.trim_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',')
+    }
+
+    /// Whether the number that opens `phrase` is not the end of a name, as in `Q4_0 vs 9 t/s` and
+    /// `on iOS 18 and 9 t/s`.
+    fn stands_free(&self, phrase: Phrase) -> bool {
+        let Some(start) = phrase.start.checked_sub(1) else {
+            return true;
+        };
+        let both = Phrase {
+            start,
+            end: phrase.start + 1,
+            ..phrase
+        };
+        let word = self.document.text(both);
+        let word = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let is_name = start > 0
+            && word.trim_end().ends_with(char::is_alphabetic)
+            && word.contains(char::is_uppercase)
+            && word.contains(char::is_lowercase);
+        let spaced = self.document.tokens(phrase.sentence)[phrase.start].joint == Joint::Spaced;
+        (spaced && !is_name) || !word.is_ascii()
     }
 
     fn phase(&self, phrase: Phrase) -> Option<&'static str> {
@@ -274,10 +317,10 @@ impl Reader<'_> {
             return None;
         }
         let starts = document.holds(cues.first_token, document.clause(phrase));
-        Some(match self.named(&cues.waits(), phrase) {
-            Some(LATENCY) | None if starts => FIRST_TOKEN,
-            kind => kind.unwrap_or(LATENCY),
-        })
+        match self.named(&cues.waits(), phrase).unwrap_or(Some(LATENCY)) {
+            Some(LATENCY) if starts => Some(FIRST_TOKEN),
+            kind => kind,
+        }
     }
 
     fn logged_wait(&self, phrase: Phrase) -> Option<&'static str> {
@@ -295,6 +338,9 @@ impl Reader<'_> {
 
     fn is_used_memory(&self, phrase: Phrase) -> bool {
         let (document, cues) = (self.document, self.cues);
+        if self.is_after(cues.not_used_before, phrase) {
+            return false;
+        }
         let reach = Phrase {
             start: 0,
             end: document.clause(phrase).end,
@@ -308,9 +354,7 @@ impl Reader<'_> {
         let plain = document.holds(cues.uses, reach)
             && !self.is_after(cues.capacity_before, phrase)
             && self.is_after(cues.amount_before, phrase);
-        (used_here || plain)
-            && document.after(cues.capacity_after, phrase).is_none()
-            && !self.is_after(cues.file_size, phrase)
+        (used_here || plain) && document.after(cues.capacity_after, phrase).is_none()
     }
 
     fn is_logged_memory(&self, phrase: Phrase) -> bool {

@@ -125,6 +125,8 @@ fn is_plausible(kind: &str, value: f64) -> bool {
         BATTERY => 0.01..100.5,
         POWER => 0.001..20e3,
         MEMORY => 0.5..1e9,
+        // Anything shorter times a kernel, not a reply.
+        LATENCY => 0.01..1e7,
         _ => 1e-6..1e7,
     };
     range.contains(&value)

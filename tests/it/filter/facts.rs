@@ -96,6 +96,62 @@ fn facts_are_named_one_way_however_they_are_typed() {
 }
 
 #[test]
+fn a_name_counts_only_for_what_was_run() {
+    for (lexicon, body, expected) in [
+        (
+            "context_lengths",
+            "./serve --port 9000 --ctx-size 2048",
+            "2048",
+        ),
+        (
+            "context_lengths",
+            "```\nmodel_load: n_audio_ctx = 1500\n```",
+            "",
+        ),
+        (
+            "models",
+            "./serve -m gemma-2b --tool-call-parser llama3",
+            "gemma",
+        ),
+        ("models", "llava-v1.6-vicuna-13b on Granite Rapids", "llava"),
+        ("models", "GPT4All cannot open Qwen/QwQ-32B", "qwq"),
+        ("backends", "On bare metal, with the card mlx5_0", ""),
+        (
+            "backends",
+            "The Vulkan backend is not used; CPU/GPU usage is low",
+            "",
+        ),
+        (
+            "backends",
+            "```\nROCM available: True\nGPU 0 Compute Capability: 9.4\n```",
+            "rocm",
+        ),
+        (
+            "quantizations",
+            "./serve --model a-GPTQ-Int8 --dtype float16",
+            "INT8",
+        ),
+        ("quantizations", "./serve --model a --dtype half", "F16"),
+        ("quantizations", "AWQ is slower than INT8", "AWQ, INT8"),
+        ("quantizations", "cmake -B out -DFORCE_BF16=1", ""),
+        (
+            "quantizations",
+            "The Q4_XL and the Q3-XXS",
+            "Q4_K_XL, IQ3_XXS",
+        ),
+        ("hardware", "GPUs: 2 x T4", "T4"),
+        (
+            "hardware",
+            "An M.2 card in a Banana Pi BPI-M5",
+            "Banana Pi BPI-M5",
+        ),
+        ("hardware", "build: ab12cd34 (3090)", ""),
+    ] {
+        assert_eq!(values(lexicon, body), expected, "{body}");
+    }
+}
+
+#[test]
 fn a_model_has_its_version_and_size() {
     for (body, details) in [
         (
@@ -110,6 +166,29 @@ fn a_model_has_its_version_and_size() {
         ("the 7B llama", json!([{"size_b": 7.0}])),
         ("Mixtral 8x7B", json!([{"size_b": 46.7}])),
         ("Mistral 4bit", json!([{}])),
+        ("Qwen2-1_5B", json!([{"version": "2", "size_b": 1.5}])),
+        ("qwen2_5_7b", json!([{"version": "2.5", "size_b": 7.0}])),
+        ("qwen3_0_6b", json!([{"version": "3", "size_b": 0.6}])),
+        ("llama3_1_8b", json!([{"version": "3.1", "size_b": 8.0}])),
+        ("llama3_1b", json!([{"version": "3", "size_b": 1.0}])),
+        (
+            "Mistral-7B-Instruct-v0.3",
+            json!([{"version": "0.3", "size_b": 7.0}]),
+        ),
+        ("Phi-3.5-mini", json!([{"version": "3.5", "size_b": 3.8}])),
+        (
+            "Llama-4-Scout-17B-16E",
+            json!([{"version": "4", "size_b": 109.0}]),
+        ),
+        ("deepseek-r1", json!([{"version": "R1"}])),
+        (
+            "Gemma stalls. It is https://example.org/gemma-2-9b-it.gguf",
+            json!([{"version": "2", "size_b": 9.0}]),
+        ),
+        (
+            "Gemma stalls: https://example.org/gemma-2b.gguf https://example.org/gemma-7b.gguf",
+            json!([{}]),
+        ),
         (
             "llama3:8b or llama3:70b",
             json!([{"version": "3", "size_b": 8.0}, {"version": "3", "size_b": 70.0}]),
@@ -137,6 +216,7 @@ fn a_model_has_its_version_and_size() {
 fn each_number_stays_with_its_quantization() {
     for body in [
         "Q4_0 gives 12 t/s, Q8_0 only 7 t/s.",
+        "Q4_0:\ndecode 12 t/s\nQ8_0:\ndecode 7 t/s",
         "I get 12 t/s with Q4_0 and 7 t/s with Q8_0.",
         "Q4_0 and Q8_0 give 12 and 7 t/s.",
         "| format | t/s |\n|---|---|\n| Q4_0 | 12 |\n| Q8_0 | 7 |",
@@ -145,6 +225,7 @@ fn each_number_stays_with_its_quantization() {
     ] {
         assert_eq!(runs(body), ["Q4_0 12", "Q8_0 7"], "{body}");
     }
+    assert_eq!(runs("Q4_0 and Q8_0 give 3-4 t/s."), ["3 4", "Q4_0", "Q8_0"]);
     assert_eq!(runs("Q4_0 and Q8_0 are near 9 t/s."), ["9", "Q4_0", "Q8_0"]);
 }
 
@@ -169,12 +250,72 @@ fn runs_are_no_cross_product() {
 }
 
 #[test]
+fn a_setting_alone_is_no_run() {
+    assert_eq!(runs("./main -c 512 -ctk q8_0"), [""; 0]);
+    assert_eq!(
+        runs("I use Gemma.\nI tried n_ctx 512 and n_ctx 4096."),
+        ["gemma"]
+    );
+    assert_eq!(
+        runs("With n_ctx 512 it gives 9 t/s, with n_ctx 4096 only 4 t/s."),
+        ["512 9", "4096 4"]
+    );
+}
+
+#[test]
+fn an_only_fact_does_not_take_the_numbers_it_is_compared_with() {
+    for (body, own) in [
+        ("I get 6 t/s on the CPU and 9 t/s on the GPU.", "cpu 6"),
+        ("cpu 6 tok/s\nnpu 9 tok/s", "cpu 6"),
+        ("| | CPU | GPU |\n|--|--|--|\n| tok/s | 6 | 9 |", "cpu 6"),
+        ("Q4_0 gives 6 t/s, the unquantized model 9 t/s.", "Q4_0 6"),
+    ] {
+        assert_eq!(runs(body), [own, "9"], "{body}");
+    }
+    assert_eq!(
+        runs("My Pixel 8 gives 2 t/s. My M2 gives 40 t/s."),
+        ["Pixel 8 2", "Apple M2 40"]
+    );
+    assert_eq!(
+        runs("I have a Pixel 8. Its Tensor G3 gives 2 t/s."),
+        ["Pixel 8 2"]
+    );
+}
+
+#[test]
+fn a_caption_holds_for_its_whole_block_and_a_list_for_none() {
+    assert_eq!(
+        runs(
+            "This is with Q4_0.\nThe load time is 4 s.\nThe prefill is 30 t/s.\n\
+             The decode rate is 5 t/s.\nI have yet to try Q8_0."
+        ),
+        ["Q4_0 4 30 5", "Q8_0"]
+    );
+    assert_eq!(
+        runs("```\nDevice 0: RTX 3060\nDevice 1: RTX 4080\neval rate: 9 tokens/s\n```"),
+        ["9", "RTX 3060", "RTX 4080"]
+    );
+}
+
+#[test]
+fn machines_of_one_sort_share_an_only_backend() {
+    assert_eq!(
+        runs("I use MLX.\nI own an M1 Pro and an M3 Max."),
+        ["Apple M1 Pro mlx", "Apple M3 Max mlx"]
+    );
+    assert_eq!(
+        runs("The RTX 3060 with CUDA is fine.\nThe RX 6600 is not."),
+        ["RTX 3060 cuda", "RX 6600"]
+    );
+}
+
+#[test]
 fn only_the_authors_comments_supply_a_missing_device() {
     let mut issue = Issue::new("o/r#1".parse().unwrap(), "Crash", "It crashes.");
-    issue.head.author = Some("ann".to_owned());
+    issue.head.author = Some("reporter".to_owned());
     for (author, body) in [
-        ("bob", "Fine on my RTX 4090."),
-        ("ann", "It is a Pixel 8, and slow at 2 t/s."),
+        ("maintainer", "Fine on my RTX 4090."),
+        ("reporter", "It is a Pixel 8, and slow at 2 t/s."),
     ] {
         let (author, body) = (Some(author.to_owned()), body.to_owned());
         issue.comments.push(Comment {

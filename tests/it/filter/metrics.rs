@@ -50,6 +50,34 @@ fn prose_is_read_in_canonical_units() {
             "",
         ),
         ("After 10 minutes it crashes with temperature 0.8", ""),
+        ("Loading takes half a minute", "load_s=30"),
+        (
+            "An answer takes 1:30 min, or 1 hour 10 minutes with images",
+            "latency_s=90 latency_s=4200",
+        ),
+        ("It takes 4 s before responding", "ttft_s=4"),
+        (
+            "It takes 9 minutes for a 2 minutes recording",
+            "latency_s=540",
+        ),
+        ("The build takes 20 minutes. One kernel takes 0.2 ms.", ""),
+        ("After installing the update it takes 30 s", "latency_s=30"),
+        (
+            "I get 9 t/s on Android 14 and 5 t/s since",
+            "decode_tps=9 decode_tps=5",
+        ),
+        (
+            "The demo finishes a short reply on my old tablet in 6 s",
+            "latency_s=6",
+        ),
+        ("I'd like 10 tokens per second", ""),
+        ("It uses 7 of 8 GB", "memory_mib=7168"),
+        ("The app asks for a 2 GB buffer", "memory_mib=2048"),
+        ("The latency on an A100 40GB is higher", ""),
+        (
+            "每秒3个token，后来每个token要2秒",
+            "decode_tps=3 decode_tps=0.5",
+        ),
         ("加载要30秒，内存占用3G", "load_s=30 memory_mib=3072"),
     ] {
         check(body, expected);
@@ -117,8 +145,32 @@ fn each_engines_log_is_read() {
             "load_s=2.4 decode_tps=57.9 ttft_s=0.9",
         ),
         (
-            "Mean TTFT (ms): 250\nMean TPOT (ms): 20",
+            "Mean TTFT (ms): 250\nMedian TTFT (ms): 200\nP99 TTFT (ms): 900\nMean TPOT (ms): 20",
             "ttft_s=0.25 decode_tps=50",
+        ),
+        (
+            "[ Prompt: 45.2 t/s | Generation: 7.1 t/s ]",
+            "prefill_tps=45.2 decode_tps=7.1",
+        ),
+        (
+            "Amt:50/50, Process:2.00s (10.00T/s), Generate:12.50s (4.00T/s)",
+            "prefill_tps=10 decode_tps=4",
+        ),
+        (
+            "\"prompt_per_second\": 40.1, \"predicted_per_second\": 7.5",
+            "prefill_tps=40.1 decode_tps=7.5",
+        ),
+        (
+            "I rkllm: Prefill 400.00 20 20.00 50.00\nI rkllm: Generate 8000.00 80 100.00 10.00",
+            "prefill_tps=50 decode_tps=10",
+        ),
+        (
+            "encode time = 4000.00 ms / 1 runs ( 4000.00 ms per run)",
+            "",
+        ),
+        (
+            "Failed to allocate a 2097152 byte allocation with 9000 free bytes and 1MB until OOM",
+            "memory_mib=2",
         ),
         (
             "Attempting to allocate 2147483648 bytes which is greater than the maximum allowed buffer size of 1073741824 bytes",
@@ -140,6 +192,7 @@ fn each_engines_log_is_read() {
             "Consumed 2min 3s CPU time, 512M memory peak",
             "memory_mib=512",
         ),
+        ("temp=84.2'C", "temperature_c=84.2"),
         ("Physical footprint: 3.5G", "memory_mib=3584"),
         (
             "EXC_RESOURCE (RESOURCE_TYPE_MEMORY: high watermark memory limit exceeded) (limit=3072 MB)",
