@@ -18,19 +18,19 @@ NAMES = ("llama.cpp", "on-device-cases")
 SLACK = 0.005
 # (field, measure): the study's target, and the score last recorded on all the labels.
 SCORES = {
-    ("retained", "recall"): (0.85, 0.953),
-    ("retained", "precision"): (0.75, 0.935),
-    ("cost", "f1"): (0.82, 0.959),
+    ("retained", "recall"): (0.85, 0.962),
+    ("retained", "precision"): (0.75, 0.927),
+    ("cost", "f1"): (0.82, 0.956),
     ("cohort", "accuracy"): (0.85, 0.945),
     ("resource_category", "accuracy"): (0.80, 0.924),
-    ("entry_point", "macro_f1"): (0.60, 0.787),
+    ("entry_point", "macro_f1"): (0.60, 0.815),
     ("models", "f1"): (0.85, 0.965),
     ("quantizations", "f1"): (0.85, 0.902),
     ("hardware", "f1"): (0.80, 0.974),
     ("backends", "f1"): (0.80, 0.935),
     ("metrics", "f1"): (0.80, 0.843),
 }
-LLAMA_CPP_COST_F1 = (0.78, 0.936)
+LLAMA_CPP_COST_F1 = (0.78, 0.932)
 
 Label = dict[str, Any]
 

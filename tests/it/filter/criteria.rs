@@ -64,6 +64,114 @@ fn symptoms_are_kept_and_classed() {
 }
 
 #[test]
+fn a_cost_that_is_worded_indirectly_is_kept() {
+    for (title, body, category) in [
+        (
+            "RAM isn't handed back when the model is closed",
+            "",
+            "Memory",
+        ),
+        ("Context objects are never freed", "", "Memory"),
+        (
+            "Report at exit",
+            "```\n==7==ERROR: LeakSanitizer: detected memory leaks\n```",
+            "Memory",
+        ),
+        (
+            "Abort at start",
+            "```\nGGML_ASSERT: ggml.c:40: ctx->mem_buffer != NULL\n```",
+            "Memory",
+        ),
+        (
+            "Small model, big process",
+            "The memory usage of a 1B with no context is far higher.",
+            "Memory",
+        ),
+        (
+            "Two sockets",
+            "With both of them I get less t/s than with one.",
+            "Throughput",
+        ),
+        (
+            "Draft model",
+            "I don't see any speedup from it.",
+            "Throughput",
+        ),
+        (
+            "Second backend",
+            "The speed with the new kernels was much lower.",
+            "Throughput",
+        ),
+        ("Is 80 seconds for one answer normal?", "", "Latency"),
+        ("Loading got much longer", "", "Latency"),
+        ("The prompt cache is never reused", "", "Latency"),
+        (
+            "Since compiling with BLAS",
+            "The latest build takes forever to answer.",
+            "Latency",
+        ),
+        (
+            "Long prompts",
+            "With 8k tokens it will run out of memory.",
+            "Memory",
+        ),
+        (
+            "Feature Request: keep the model loaded",
+            "### Motivation\nEach start is very slow on my disk. It would be nice to skip it.",
+            "Latency",
+        ),
+        (
+            "Q5_0 gives an empty reply",
+            "The Q8_0 file has no such problem.",
+            "Other",
+        ),
+        (
+            "Stops at block 3",
+            "```\nmain: quantizing 'a.gguf' to 'b.gguf' as IQ2_S\nAborted (core dumped)\n```",
+            "Other",
+        ),
+        ("The helper consumes 30% CPU", "", "Other"),
+        ("升级以后耗时是原来的三倍", "", "Latency"),
+        ("Wakelock is never released", "", "Energy"),
+        ("Poor scaling past six threads", "", "Throughput"),
+        ("IQ3_S only hums", "With Q6_K there is no issue.", "Other"),
+        ("The phone warns about its temperature", "", "Temperature"),
+    ] {
+        let found = assess(title, body);
+        assert_eq!(found.drop_reason, None, "{title}");
+        assert_eq!(
+            found.classes["resource_category"].value, category,
+            "{title}"
+        );
+    }
+}
+
+#[test]
+fn the_entry_point_is_what_the_report_varies() {
+    for (title, body, entry_point) in [
+        (
+            "Pixel 8: 9 t/s with four threads, 2 t/s with eight",
+            "",
+            "Toolchain",
+        ),
+        (
+            "Pixel 8 is slow since the Android 16 update",
+            "",
+            "Platform",
+        ),
+        (
+            "The 8B runs out of memory on a Pixel 8",
+            "The 3B works.",
+            "Artifact",
+        ),
+        ("Quantizing to Q4_0 crashes", "", "Toolchain"),
+    ] {
+        let found = assess(title, body);
+        assert_eq!(found.classes["entry_point"].value, entry_point, "{title}");
+    }
+}
+
+#[test]
 fn words_that_are_no_symptom_are_dropped_with_their_reason() {
     let routine_log =
         "```\nKV buffer size = 512 MiB\neval time = 90 ms / 9 runs (10 ms per token)\n```";
@@ -109,6 +217,42 @@ fn words_that_are_no_symptom_are_dropped_with_their_reason() {
             "Results: Raspberry Pi 5",
             "For the table: 5 tokens/s at 9 W.",
             "other",
+        ),
+        (
+            "Support a new decoding method",
+            "According to the paper, plain decoding is slow.",
+            "request",
+        ),
+        (
+            "Second request hangs",
+            "I waited 15 minutes in vain.",
+            "other-bug",
+        ),
+        (
+            "Performance drop after the tokenizer change",
+            "Its HellaSwag score fell by five points.",
+            "other",
+        ),
+        ("Does a larger batch use more VRAM?", "", "question"),
+        (
+            "Which board for 10 tokens per second?",
+            "I want to buy one.",
+            "question",
+        ),
+        (
+            "Worker crashes",
+            "The process is killed by SIGKILL by OOM killer due to high memory usage.",
+            "other-bug",
+        ),
+        (
+            "Q4_0 gives gibberish on Vulkan",
+            "The same Q4_0 works fine on the CPU.",
+            "other-bug",
+        ),
+        (
+            "Sorry for the slow reply, the template is still wrong",
+            "",
+            "other-bug",
         ),
         (
             "Slow prefill",
