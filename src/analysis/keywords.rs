@@ -3,11 +3,12 @@
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
-use super::{Material, Unfound};
+use super::Material;
+use super::suggestions::Unfound;
 use crate::domain::answers::{Count, Keywords, Suggestion, Yield};
 use crate::domain::filtered::FilteredIssue;
 use crate::domain::protocol::vocabulary::Vocabulary;
-use crate::query::words;
+use crate::query::folded_words;
 
 pub struct KeywordTally {
     /// By query id: the indices of its terms.
@@ -144,11 +145,6 @@ impl KeywordTally {
         self.axes.insert(term.to_owned(), axes);
         axes
     }
-}
-
-/// Two spellings are one term if these are the same.
-pub(super) fn folded_words(term: &str) -> Vec<String> {
-    words(term).map(|word| term[word].to_lowercase()).collect()
 }
 
 impl Found {

@@ -3,25 +3,23 @@
 //! A bounded sample of the issues that no query hits gives a shortlist, so that the many possible
 //! terms cost no more in a large corpus. The shortlist is then counted in all of them.
 
+mod terms;
+
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use indexmap::IndexSet;
 use itertools::Itertools;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Cases;
-use super::keywords::folded_words;
-use crate::cluster::terms::is_stop_word;
 use crate::domain::answers::{Axis, Count, Suggestion};
 use crate::domain::issue::Issue;
 use crate::domain::protocol::vocabulary::Vocabulary;
-use crate::domain::pseudonym;
-use crate::query::{Matcher, Query, words};
+use crate::query::{Matcher, Query};
 use crate::stats::interval::wilson;
-use crate::text::prose;
+use terms::{CandidateIndex, axis_of_kin, candidates, listed_words, singled_out_by_titles};
 
 const AXES: [Axis; 2] = [Axis::Resource, Axis::Device];
 /// How many dropped issues, and how many kept ones, the sample holds at most.
@@ -30,8 +28,12 @@ const SHORTLIST: usize = 24;
 const SUGGESTIONS: usize = 15;
 /// A term must find this many missed issues that no better term finds.
 const FEWEST_FINDS: usize = 3;
-/// Its hits must have at least this many times the odds of being kept that it would have by chance.
+/// At the lower limit of its precision, its hits must have this many times the odds of being kept
+/// that they would have by chance.
 const LEAST_ODDS_RATIO: f64 = 2.0;
+/// Among thousands of everyday words some lean to the kept issues by chance. A term that the titles
+/// do not single out must therefore have a precision whose lower limit is this high.
+const LEAST_UNTITLED_PRECISION: f64 = 0.5;
 
 /// An issue that no query hits.
 #[derive(Clone, Copy)]
@@ -59,23 +61,22 @@ struct Hits {
 }
 
 impl Unfound {
-    /// The issues whose text [`Shortlist::new`] needs: none where nothing is missed, and the same
-    /// in any order of import.
+    /// The issues whose text [`Shortlist::new`] needs: none where too little can be found, and the
+    /// same in any order of import.
     pub fn sample(all: &[Self], cases: &Cases) -> Vec<Self> {
+        let findable = all
+            .iter()
+            .filter(|issue| issue.kept && issue.is_reachable());
+        if findable.count() < FEWEST_FINDS {
+            return Vec::new();
+        }
         let draw = |kept: bool| {
-            let part = all
-                .iter()
-                .filter(|issue| issue.kept == kept && issue.is_reachable());
             let order = |issue: &&Self| xxh3_64(cases.key(issue.case).to_string().as_bytes());
+            let part = all.iter().filter(move |issue| issue.kept == kept);
             part.sorted_by_cached_key(order)
                 .take(SAMPLE[usize::from(kept)])
-                .copied()
-                .collect_vec()
         };
-        match draw(true) {
-            missed if missed.len() < FEWEST_FINDS => Vec::new(),
-            missed => [missed, draw(false)].concat(),
-        }
+        draw(true).chain(draw(false)).copied().collect()
     }
 
     pub fn is_reachable(&self) -> bool {
@@ -89,10 +90,15 @@ impl Shortlist {
         all: &[Unfound],
         sample: &[(Unfound, Issue)],
     ) -> Result<Self> {
-        let candidates = candidates(vocabulary, sample);
+        let texts = sample
+            .iter()
+            .map(|(issue, text)| (issue.kept, text))
+            .collect_vec();
+        let candidates = candidates(vocabulary, &texts);
         let index = CandidateIndex::new(&candidates);
         let held: Vec<_> = sample
             .par_iter()
+            .filter(|(unfound, _)| unfound.is_reachable())
             .map(|(unfound, issue)| (*unfound, index.held_by(issue)))
             .collect();
         // Kept and dropped issues are sampled at different rates.
@@ -101,12 +107,20 @@ impl Shortlist {
                 .iter()
                 .filter(|(issue, _)| issue.kept == kept)
                 .count();
-            let whole = all
-                .iter()
-                .filter(|issue| issue.kept == kept && issue.is_reachable());
-            sampled.max(1) as f64 / whole.count().max(1) as f64
+            let whole = all.iter().filter(|issue| issue.kept == kept).count();
+            sampled.max(1) as f64 / whole.max(1) as f64
         };
-        let chosen = choose(hits(&held), &held, rate(true) / rate(false), SHORTLIST).into_iter();
+        let weight = rate(true) / rate(false);
+        let (titled, listed) = (singled_out_by_titles(&texts), listed_words(vocabulary));
+        let mut hits = hits(&held);
+        hits.retain(|&(term, axis), hits| {
+            let term = &candidates[term];
+            let is_precise =
+                || hits.least_precision(hits.kept.len(), weight) >= LEAST_UNTITLED_PRECISION;
+            axis_of_kin(term, &listed).is_none_or(|own| own == axis)
+                && (titled.contains(term) || is_precise())
+        });
+        let chosen = choose(hits, &held, weight, SHORTLIST).into_iter();
         let terms = chosen
             .map(|((term, axis), ..)| (candidates[term].join(" "), axis))
             .collect_vec();
@@ -156,87 +170,12 @@ impl Shortlist {
     }
 }
 
-/// Words and pairs of words that several missed issues have in their title or their author's prose.
-fn candidates(vocabulary: &Vocabulary, sample: &[(Unfound, Issue)]) -> Vec<Vec<String>> {
-    let listed = vocabulary
-        .resource_terms()
-        .into_iter()
-        .chain(vocabulary.device_terms());
-    let listed = listed
-        .map(|term| &term.term)
-        .chain(vocabulary.rejected.iter().map(|term| &term.term));
-    let listed: FxHashSet<Vec<String>> = listed.map(|term| folded_words(term)).collect();
-    let own = |(_, issue): &(Unfound, Issue)| {
-        let mut terms = FxHashSet::default();
-        for line in [issue.head.title.as_str()]
-            .into_iter()
-            .chain(prose(issue).lines())
-        {
-            let line = folded_words(line);
-            let telling = line
-                .windows(1)
-                .chain(line.windows(2))
-                .filter(|term| is_telling(term));
-            terms.extend(telling.map(<[String]>::to_vec));
-        }
-        terms
-    };
-    let written: Vec<_> = sample
-        .par_iter()
-        .filter(|(issue, _)| issue.kept)
-        .flat_map_iter(own)
-        .collect();
-    let counts = written.into_iter().counts().into_iter();
-    let common = counts.filter(|(term, issues)| *issues >= FEWEST_FINDS && !listed.contains(term));
-    // Of two terms that find the same, the shorter comes first and wins.
-    common
-        .map(|(term, _)| term)
-        .sorted_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))
-        .collect()
-}
-
-fn is_telling(term: &[String]) -> bool {
-    let is_filler =
-        |word: &str| is_stop_word(word) || word == pseudonym::PREFIX.trim_end_matches('_');
-    term.iter()
-        .all(|word| word.contains(char::is_alphabetic) && word.len() > 1 && !is_filler(word))
-}
-
-/// Finds thousands of terms in a text at the cost of one look-up per word.
-struct CandidateIndex<'a> {
-    words: IndexSet<&'a str, rustc_hash::FxBuildHasher>,
-    /// By the index of the last word and of the one before it.
-    terms: FxHashMap<(usize, Option<usize>), usize>,
-}
-
-impl<'a> CandidateIndex<'a> {
-    fn new(candidates: &'a [Vec<String>]) -> Self {
-        let words: IndexSet<_, _> = candidates.iter().flatten().map(String::as_str).collect();
-        let entry = |(index, term): (usize, &Vec<String>)| {
-            let mut backwards = term
-                .iter()
-                .rev()
-                .filter_map(|word| words.get_index_of(word.as_str()));
-            Some(((backwards.next()?, backwards.next()), index))
-        };
-        let terms = candidates.iter().enumerate().filter_map(entry).collect();
-        Self { words, terms }
-    }
-
-    /// A search reads logs and comments too, so a word of every log is no find.
-    fn held_by(&self, issue: &Issue) -> Vec<usize> {
-        let mut held = FxHashSet::default();
-        for (_, text) in issue.texts() {
-            let (text, mut previous) = (text.to_lowercase(), None);
-            for word in words(&text).map(|word| self.words.get_index_of(&text[word])) {
-                let keys = word
-                    .into_iter()
-                    .flat_map(|word| [(word, None), (word, previous)]);
-                held.extend(keys.filter_map(|key| self.terms.get(&key)));
-                previous = word;
-            }
-        }
-        held.into_iter().collect()
+impl Hits {
+    /// The lower limit of the precision with so many `finds`, where a dropped issue counts as
+    /// `weight` kept ones.
+    fn least_precision(&self, finds: usize, weight: f64) -> f64 {
+        let hits = finds as f64 + weight * self.dropped.len() as f64;
+        wilson(finds as f64, hits).map_or(0.0, |precision| precision.low)
     }
 }
 
@@ -271,7 +210,8 @@ fn choose(
     });
     hits.retain(|&(_, axis), hits| {
         let (kept, dropped) = by_chance[axis as usize];
-        hits.kept.len() as f64 * dropped >= LEAST_ODDS_RATIO * hits.dropped.len() as f64 * kept
+        let least = hits.least_precision(hits.kept.len(), 1.0);
+        least * dropped >= LEAST_ODDS_RATIO * (1.0 - least) * kept
     });
     let (mut found, mut chosen) = (FxHashSet::<usize>::default(), Vec::new());
     while chosen.len() < most {
@@ -281,11 +221,8 @@ fn choose(
                 .iter()
                 .filter(|case| !found.contains(case))
                 .count();
-            let precision = wilson(
-                adds as f64,
-                adds as f64 + weight * hits.dropped.len() as f64,
-            )?;
-            (adds >= FEWEST_FINDS).then_some((term, adds, adds as f64 * precision.low))
+            let score = adds as f64 * hits.least_precision(adds, weight);
+            (adds >= FEWEST_FINDS).then_some((term, adds, score))
         });
         let Some((term, adds, _)) = scored.min_by(|a, b| b.2.total_cmp(&a.2)) else {
             break;

@@ -13,7 +13,7 @@ use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
 pub use matcher::{Matcher, Matches};
-pub use phrases::words;
+pub use phrases::{folded_words, words};
 
 use crate::domain::issue::IssueState;
 

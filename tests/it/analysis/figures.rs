@@ -211,6 +211,28 @@ fn a_suggested_term_finds_what_it_promises() {
 }
 
 #[test]
+fn a_word_that_leans_to_kept_issues_is_suggested_only_from_titles() {
+    let suggested = |title: &str| {
+        let mut all = issues(&[
+            (4, "Trouble: it is loud, cellar."),
+            (3, "It is loud, cellar."),
+            (60, "It is loud."),
+        ]);
+        for kept in &mut all[..4] {
+            kept["title"] = title.into();
+        }
+        let study = boxes(&all);
+        study.extend_protocol(
+            "[vocabulary]\nresource = [{ term = 'loud' }]\ndevice = [{ term = 'kitchen' }]\n\
+             rejected = [{ term = 'trouble', reason = 'circular' }]",
+        );
+        study.json(&["analyze"])["keywords"]["suggestions"][0]["term"].clone()
+    };
+    assert_eq!(suggested("A report"), Value::Null);
+    assert_eq!(suggested("Cellar"), "cellar");
+}
+
+#[test]
 fn every_count_lists_its_issues() {
     fn visit(value: &Value, exported: &[Value], seen: &mut usize) {
         let meets = |issue: &Value, condition: &Value| {
