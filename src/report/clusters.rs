@@ -11,8 +11,9 @@ use super::language::Language::English;
 use super::links::{self, Selection};
 use super::page::Page;
 use super::site::Site;
+use super::table::Cell;
 use super::text::{Text, capitalised, escape};
-use crate::domain::clusters::{Atlas, Flag, Point, Profile, Scope};
+use crate::domain::clusters::{Atlas, Flag, Point, Precision, Profile, Scope};
 use crate::domain::protocol::cluster::{Cluster, Embedding};
 use crate::domain::rater::RaterKind;
 use crate::domain::standing::Standing;
@@ -21,12 +22,14 @@ use crate::text;
 
 /// How many repositories and categories a cluster's card names.
 const LEADING: usize = 4;
+/// Under this, a grouping owes more to its seed than to the issues.
+const LEAST_STABILITY: f64 = 0.5;
 
 /// An atlas whose clusters and classes are fields of the explorer.
 struct Linked<'a> {
     atlas: &'a Atlas,
     settings: &'a Cluster,
-    /// The clusters, then the outliers.
+    /// The clusters, then any outliers.
     clusters: Vec<Group<'a>>,
     classes: Vec<Group<'a>>,
 }
@@ -34,6 +37,8 @@ struct Linked<'a> {
 struct Group<'a> {
     profile: &'a Profile,
     issues: Selection,
+    /// In the order of the profile's precisions: the labelled issues, and the included ones.
+    labelled: Vec<[Cell; 2]>,
 }
 
 pub fn pending(standing: &Standing) -> Page {
@@ -53,22 +58,13 @@ pub fn page(atlas: &Atlas, settings: &Cluster, site: &mut Site) -> Page {
     map::add(&linked, &mut page, site);
     if !atlas.clusters.is_empty() {
         linked.taxonomy(&mut page);
-        linked.precision(&mut page);
         page.heading("The clusters");
-        page.show(linked.cluster_table());
-        let groups = linked
-            .clusters
-            .iter()
-            .filter(|group| group.profile.issues > 0);
-        let cards = groups.map(|group| linked.card(group));
+        let cards = linked.clusters.iter().map(|group| linked.card(group));
         page.html(format!("<div class=\"cards\">{}</div>", cards.format("\n")));
+        page.show(linked.cluster_table().folded("The clusters as a table"));
+        linked.precision(&mut page, site);
     }
-    page.heading("Near-duplicates");
-    if atlas.duplicates.is_empty() {
-        let threshold = settings.duplicate_similarity;
-        page.paragraph(format!("No two issues reach a cosine of {threshold}."));
-    }
-    page.show(linked.duplicate_table());
+    linked.duplicates(&mut page, site);
     linked.method(&mut page);
 
     site.number("issues mapped", thousands(atlas.points.len()));
@@ -84,12 +80,46 @@ pub fn page(atlas: &Atlas, settings: &Cluster, site: &mut Site) -> Page {
 impl<'a> Linked<'a> {
     fn new(atlas: &'a Atlas, settings: &'a Cluster, site: &mut Site) -> Self {
         let mut link = |field, profile: &'a Profile, group_of: fn(&Point) -> Option<usize>| {
-            let members = atlas.points.iter();
-            let members = members.filter(|point| group_of(point) == profile.number);
-            let issues = site.tag(field, &title(profile), members.map(|p| p.key.clone()));
-            Group { profile, issues }
+            let members = atlas.points.iter().zip(&atlas.verdicts);
+            let members = members
+                .filter(|(point, _)| group_of(point) == profile.number)
+                .collect_vec();
+            let name = title(profile);
+            let issues = site.tag(
+                field,
+                &name,
+                members.iter().map(|(point, _)| point.key.clone()),
+            );
+            let labelled = profile.precision.iter().map(|&Precision { rater, .. }| {
+                if rater == RaterKind::Rule {
+                    return [
+                        (profile.issues, issues.clone()),
+                        (profile.retained, retained(&issues)),
+                    ]
+                    .map(|(count, issues)| Cell::count(count, issues.href()));
+                }
+                [("labelled", false), ("included", true)].map(|(which, must_be_included)| {
+                    let keys = members.iter().filter_map(|(point, verdicts)| {
+                        let verdict = verdicts.by(rater, point)?;
+                        (verdict.included || !must_be_included).then(|| point.key.clone())
+                    });
+                    let keys = keys.collect_vec();
+                    Cell::count(
+                        keys.len(),
+                        site.set(&format!("{name}: {which} ({rater} labels)"), keys)
+                            .href(),
+                    )
+                })
+            });
+            let labelled = labelled.collect();
+            Group {
+                profile,
+                issues,
+                labelled,
+            }
         };
-        let clusters = atlas.clusters.iter().chain([&atlas.outliers]);
+        let outliers = Some(&atlas.outliers).filter(|outliers| outliers.issues > 0);
+        let clusters = atlas.clusters.iter().chain(outliers);
         let clusters = clusters.map(|c| link("cluster", c, |point| point.cluster));
         let clusters = clusters.collect();
         let classes = atlas.classes.iter();
@@ -102,34 +132,54 @@ impl<'a> Linked<'a> {
         }
     }
 
+    /// The mapped issues, as `169 kept issues`.
+    fn mapped(&self) -> Text {
+        let (issues, noun) = match self.atlas.method.scope {
+            Scope::Retained => (Selection::kept(), " kept issues"),
+            Scope::All => (Selection::all(), " issues"),
+        };
+        text![
+            Text::link(thousands(self.atlas.points.len()), issues.href()),
+            noun
+        ]
+    }
+
+    fn outliers(&self) -> Option<&Group<'a>> {
+        self.clusters
+            .last()
+            .filter(|group| group.profile.number.is_none())
+    }
+
     fn introduce(&self, page: &mut Page) {
         let (atlas, method) = (self.atlas, &self.atlas.method);
-        let issues = counted(atlas.points.len(), method.scope.noun());
-        page.headline = match atlas.clusters.len() {
+        let (issues, clusters) = (
+            self.mapped().plain(English),
+            counted(atlas.clusters.len(), "cluster"),
+        );
+        page.headline = match atlas.points.len() - atlas.outliers.issues {
             0 => format!("The {issues} form no cluster"),
-            count => format!("The {issues} form {}", counted(count, "cluster")),
+            all if all == atlas.points.len() => format!("The {issues} form {clusters}"),
+            some => format!("{} of the {issues} form {clusters}", thousands(some)),
         };
-        let mapped = match method.scope {
-            Scope::Retained => Selection::kept(),
-            Scope::All => Selection::all(),
-        };
-        let outliers = self.clusters.last().map(|group| group.issues.href());
-        let outliers = match atlas.outliers.issues {
-            0 => "none".into(),
-            count => Text::link(thousands(count), outliers.unwrap_or_default()),
-        };
-        let verb = if atlas.outliers.issues > 1 {
-            "lie"
-        } else {
-            "lies"
-        };
+        let outliers = self.outliers().map(|group| {
+            text![
+                " The grey ones, ",
+                group.size().text(English),
+                " in all, are outliers."
+            ]
+        });
         page.lede = text![
-            "Each dot is an issue, near those whose title and prose are most like its own. Of the ",
-            Text::link(thousands(atlas.points.len()), mapped.href()),
-            ", ",
-            outliers,
-            format!(" {verb} outside the clusters.")
+            "Each of the ",
+            self.mapped(),
+            " is a dot, near those whose title and prose are most like its own.",
+            outliers.unwrap_or_default()
         ];
+        if let Some(stability) = method.stability.filter(|&index| index < LEAST_STABILITY) {
+            page.caution(text![
+                Text::strong("These clusters are unstable. "),
+                format!("Other seeds group the issues differently (adjusted Rand index {}), so read them as suggestions.", English.decimals(stability, 2))
+            ]);
+        }
         if method.embedding == Embedding::Lexical {
             page.caution(text![
                 Text::strong("Lexical embedding (TF-IDF). "),
@@ -155,7 +205,7 @@ impl<'a> Linked<'a> {
         }
     }
 
-    fn precision(&self, page: &mut Page) {
+    fn precision(&self, page: &mut Page, site: &mut Site) {
         page.heading("What lies out of scope");
         let clusters = &self.atlas.clusters;
         if clusters.iter().all(|cluster| cluster.precision.is_empty()) {
@@ -163,40 +213,76 @@ impl<'a> Linked<'a> {
             let standing = Standing::pending("no mapped issue has a label yet", command);
             return page.pending("The precision of each cluster", &standing);
         }
-        let is_out = |cluster: &&Profile| matches!(cluster.flag, Some(Flag::OutOfScope(_)));
-        let out = clusters.iter().filter(is_out).collect_vec();
-        let finding = match out.iter().map(|cluster| cluster.issues).sum() {
-            0 => "No cluster is shown to be out of scope".to_owned(),
-            issues => format!(
-                "Out of scope: {} of the {}, with {}",
-                out.len(),
-                counted(clusters.len(), "cluster"),
-                counted(issues, "issue")
-            ),
+        let is_out = |number: usize| matches!(clusters[number - 1].flag, Some(Flag::OutOfScope(_)));
+        let out = self
+            .atlas
+            .points
+            .iter()
+            .filter(|point| point.cluster.is_some_and(is_out));
+        let out = out.map(|point| point.key.clone()).collect_vec();
+        let finding = match out.len() {
+            0 => "No cluster is shown to be out of scope".into(),
+            issues => text![
+                format!(
+                    "Out of scope: {} of the {}, with ",
+                    (1..=clusters.len())
+                        .filter(|&number| is_out(number))
+                        .count(),
+                    counted(clusters.len(), "cluster")
+                ),
+                Text::link(
+                    counted(issues, "issue"),
+                    site.set("clusters out of scope", out).href()
+                )
+            ],
         };
         let minimum = self.settings.min_precision * 100.0;
         let minimum = match self.atlas.method.scope {
             Scope::Retained => format!("{minimum:.0}%"),
             Scope::All => format!("both {minimum:.0}% and the precision of the whole corpus"),
         };
-        page.paragraph(format!(
-            "{finding}. A cluster is out of scope when the whole 95% interval of its precision is \
-             under {minimum}, and doubtful when only the estimate is. People's labels come before \
-             models', and those before the filter's rules; they are never pooled."
-        ));
+        page.paragraph(text![finding, format!(
+            ". A cluster's precision is the share of its issues that belong in the study. A cluster is \
+             out of scope when the whole 95% interval is under {minimum}, and doubtful when only the \
+             estimate is. People's labels decide; failing those, a model's, and then the rules."
+        )]);
         if self.atlas.fictional_labels {
             page.caution("These labels are fictional: nobody read the issues.");
         }
-        for rater in [RaterKind::Human, RaterKind::Model, RaterKind::Rule] {
-            page.show(self.precision_figure(rater));
-        }
+        let raters = [RaterKind::Human, RaterKind::Model, RaterKind::Rule].into_iter();
+        let mut figures = raters.filter_map(|rater| self.precision_figure(rater, site));
+        figures.by_ref().take(1).for_each(|first| page.show(first));
+        figures.for_each(|figure| page.show(figure.folded("Precision by the other labels")));
     }
 
-    fn card(&self, Group { profile, issues }: &Group) -> String {
+    fn duplicates(&self, page: &mut Page, site: &mut Site) {
+        page.heading("Near-duplicates");
+        let threshold = self.settings.duplicate_similarity;
+        let copies = self
+            .atlas
+            .duplicates
+            .iter()
+            .map(|pair| pair.issue.key.clone());
+        let count = Cell::count(copies.len(), site.set("near-duplicates", copies).href());
+        page.paragraph(text![
+            format!("Issues whose text has a cosine similarity of {threshold} or more with an earlier one's: "),
+            count.text(English), "."
+        ]);
+        page.show(self.duplicate_table().folded("The pairs"));
+    }
+
+    fn card(
+        &self,
+        Group {
+            profile,
+            issues,
+            labelled,
+        }: &Group,
+    ) -> String {
         let leading = |counts: &[(String, usize)], field: &str, issues: &Selection| {
             let count = |(value, count): &(String, usize)| {
                 let href = issues.with(field, value).href();
-                text![value, " ", Text::link(thousands(*count), href)]
+                text![value, "\u{a0}", Text::link(thousands(*count), href)]
             };
             let more = counts.len().saturating_sub(LEADING);
             let more = (more > 0).then(|| format!("{more} more").into());
@@ -204,31 +290,43 @@ impl<'a> Linked<'a> {
         };
         let mut facts = vec![Text::link(counted(profile.issues, "issue"), issues.href())];
         facts.extend(profile.class.map(|class| format!("class {class}").into()));
+        let stability = profile.stability.map(|index| English.decimals(index, 2));
+        facts.extend(stability.map(|index| format!("stability {index}").into()));
         facts.extend(profile.flag.map(|flag| Text::strong(flag.to_string())));
         let field = self.settings.category.as_deref().unwrap_or_default();
         let mut categories = leading(&profile.categories, field, &retained(issues));
         if !categories.is_empty() {
             categories = text![categories, " ", RaterKind::Rule];
         }
-        let precision = profile.precision.iter().map(|precision| {
-            let (share, labelled) = (English.share(precision.share), precision.labelled);
-            text![
-                format!("{share} of {} ", thousands(labelled)),
-                precision.rater
-            ]
-        });
+        let precision = profile
+            .precision
+            .iter()
+            .zip(labelled)
+            .map(|(precision, [labelled, _])| {
+                let share = English.share(precision.share);
+                text![
+                    format!("{share} of "),
+                    labelled.text(English),
+                    " ",
+                    precision.rater
+                ]
+            });
         let rows = [
-            ("Terms", profile.terms.join(", ").into()),
+            ("Terms", vec![profile.terms.join(", ").into()]),
             (
                 "Repositories",
-                leading(&profile.repositories, "repo", issues),
+                vec![leading(&profile.repositories, "repo", issues)],
             ),
-            ("Categories", categories),
-            ("Precision", Text::join(precision, "; ")),
+            ("Categories", vec![categories]),
+            ("Precision", precision.collect()),
         ];
-        let rows = rows.iter().filter(|(_, text)| !text.is_empty());
-        let rows =
-            rows.map(|(name, text)| format!("<dt>{name}</dt><dd>{}</dd>", text.html(English)));
+        let rows = rows
+            .iter()
+            .filter(|(_, lines)| !lines.iter().all(Text::is_empty));
+        let rows = rows.map(|(name, lines)| {
+            let lines = lines.iter().map(|line| line.html(English));
+            format!("<dt>{name}</dt><dd>{}</dd>", lines.format("<br>"))
+        });
         let exemplars = profile.exemplars.iter();
         let exemplars =
             exemplars.map(|point| format!("<li>{}</li>", issue_link(point).html(English)));

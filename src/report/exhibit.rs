@@ -7,7 +7,7 @@ use minijinja::{Value, context};
 use super::chart::{Canvas, Chart, Font};
 use super::language::Language;
 use super::latex;
-use super::table::Table;
+use super::table::{Cell, Table};
 use super::text::{Text, capitalised, slug};
 use crate::domain::rater::RaterKind;
 use crate::formats::table::{Format, write_table};
@@ -18,11 +18,18 @@ const OPEN_ROWS: usize = 30;
 /// Further rows are in the files only.
 const PAGE_ROWS: usize = 400;
 
+/// A column with a longer cell is set as prose.
+const PROSE_CHARACTERS: usize = 60;
+
 pub struct Exhibit {
     /// Names the exhibit's files and its anchor.
     pub(super) id: String,
     pub(super) title: String,
     note: Text,
+    /// Remarks that exhibits share. Each file holds them all.
+    shared: Vec<Text>,
+    /// Those of them that the page has not made already.
+    unsaid: Vec<Text>,
     /// How to read the chart, which a table of its numbers does without.
     legend: String,
     /// The line behind which a secondary exhibit is folded away.
@@ -47,6 +54,8 @@ impl Exhibit {
             id: slug(id),
             title: title.into(),
             note: Text::default(),
+            shared: Vec::new(),
+            unsaid: Vec::new(),
             legend: String::new(),
             summary: None,
             basis: Vec::new(),
@@ -60,6 +69,30 @@ impl Exhibit {
         Self {
             note: note.into(),
             ..self
+        }
+    }
+
+    /// Adds a remark, such as on the method, that a page makes only once, in a footnote.
+    pub fn remark(mut self, remark: impl Into<Text>) -> Self {
+        let remark = remark.into();
+        if !self.shared.contains(&remark) {
+            self.unsaid.push(remark.clone());
+            self.shared.push(remark);
+        }
+        self
+    }
+
+    /// Adds to the note what a page must repeat, because no reader of the exhibit may miss it.
+    pub fn warning(mut self, warning: &str) -> Self {
+        self.note = Text::join([self.note, Text::strong(warning)], " ");
+        self
+    }
+
+    /// Leaves to `earlier` the remarks that it makes, if the reader cannot miss it.
+    pub(super) fn follow(&mut self, earlier: &Self) {
+        if !earlier.is_folded() {
+            self.unsaid
+                .retain(|remark| !earlier.shared.contains(remark));
         }
     }
 
@@ -123,7 +156,7 @@ impl Exhibit {
             ""
         };
         let (note, source) = (
-            self.note.plain(language),
+            Text::join([&self.note].into_iter().chain(&self.shared).cloned(), " ").plain(language),
             sentences([&capitalised(&basis), notice]),
         );
 
@@ -164,11 +197,14 @@ impl Exhibit {
         };
         let table = &self.table;
         let classes = (0..table.columns.len()).map(|column| {
-            let is_long = |row: &Vec<super::table::Cell>| row[column].plain(language).len() > 60;
-            match () {
-                () if table.is_numeric(column) => "number",
-                () if table.rows.iter().any(is_long) => "prose",
-                () => "label",
+            let is_long =
+                |row: &Vec<Cell>| row[column].plain(language).chars().count() > PROSE_CHARACTERS;
+            if table.is_numeric(column) {
+                "number"
+            } else if table.rows.iter().any(is_long) {
+                "prose"
+            } else {
+                "label"
             }
         });
         let rows = table
@@ -176,6 +212,9 @@ impl Exhibit {
             .iter()
             .take(PAGE_ROWS)
             .map(|row| Value::from_iter(row.iter().map(|cell| html(&cell.text(language)))));
+        let footnote = [Text::from(&self.legend)]
+            .into_iter()
+            .chain(self.unsaid.clone());
         context! {
             kind => "exhibit",
             id,
@@ -183,7 +222,9 @@ impl Exhibit {
             summary => self.summary.clone(),
             omitted => table.rows.len().saturating_sub(PAGE_ROWS),
             title => self.title.as_str(),
-            note => html(&Text::join([self.note.clone(), (&self.legend).into(), table.unlinked_note(language).into()], " ")),
+            unlinked => table.unlinked_note(language),
+            note => html(&self.note),
+            footnote => html(&Text::join(footnote, " ")),
             badges => html(&self.badges()),
             wide => drawn(Canvas::wide(language)),
             narrow => drawn(Canvas::narrow(language)),

@@ -120,7 +120,7 @@ impl Language {
     pub fn fiction_notice(self) -> &'static str {
         self.pick(
             "Fictional data: every issue, repository and rater is invented.",
-            "Dados fictícios: todas as issues, repositórios e avaliadores são inventados.",
+            "Dados fictícios: issues, repositórios e avaliadores são todos inventados.",
         )
     }
 

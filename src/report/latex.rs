@@ -23,13 +23,8 @@ pub fn table(id: &str, caption: &str, table: &Table, language: Language) -> Stri
         .iter()
         .map(|row| row.iter().map(|cell| cell.plain(language)).collect())
         .collect();
-    let line = |cells: &Vec<String>| {
-        let cells = cells.iter().map(|cell| escape(cell)).join(" & ");
-        format!("{cells} \\\\\n")
-    };
     let caption = format!("\\caption{{{}}}\\label{{tab:{id}}}", escape(caption));
     let head = format!("\\toprule\n{}\\midrule\n", line(&table.columns));
-    let body: String = rows.iter().map(line).collect();
     let lengths: Vec<usize> = (0..table.columns.len())
         .map(|column| {
             let cells = rows.iter().map(|row| row[column].as_str());
@@ -42,9 +37,11 @@ pub fn table(id: &str, caption: &str, table: &Table, language: Language) -> Stri
         .map(|row| 1 + row.iter().map(String::len).sum::<usize>() / LINE_CHARACTERS)
         .sum();
     if printed_lines > FLOAT_ROWS {
-        let columns = wrapping_columns(table, &lengths);
+        // A group may run on to another page, so each of its rows names it.
+        let (columns, body) = (wrapping_columns(table, &lengths), body(&rows, Clone::clone));
         return format!(
-            "{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n\\begin{{longtable}}{{{columns}}}\n\
+            "{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\\setlength{{\\LTcapwidth}}{{\\linewidth}}\n\
+             \\begin{{longtable}}{{{columns}}}\n\
              {caption} \\\\\n{head}\\endfirsthead\n{head}\\endhead\n{body}\\bottomrule\n\
              \\end{{longtable}}}}\n"
         );
@@ -55,11 +52,29 @@ pub fn table(id: &str, caption: &str, table: &Table, language: Language) -> Stri
         let letter = |column| if table.is_numeric(column) { 'r' } else { 'l' };
         (0..lengths.len()).map(letter).collect()
     };
+    let body = body(&rows, |_| String::new());
     format!(
         "\\begin{{table}}\n\\centering\\small\n{caption}\\smallskip\n\
          \\resizebox{{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}}{{!}}{{%\n\
          \\begin{{tabular}}{{{columns}}}\n{head}{body}\\bottomrule\n\\end{{tabular}}}}\n\\end{{table}}\n"
     )
+}
+
+fn line(cells: &[String]) -> String {
+    let cells = cells.iter().map(|cell| escape(cell)).join(" & ");
+    format!("{cells} \\\\\n")
+}
+
+/// Where the first column groups the rows, a space parts the groups, and `repeated` stands for a
+/// group's name after its first row.
+fn body(rows: &[Vec<String>], repeated: fn(&String) -> String) -> String {
+    let groups = rows.chunk_by(|a, b| a[0] == b[0]).collect_vec();
+    if 2 * groups.len() > rows.len() || !groups.iter().map(|group| &group[0][0]).all_unique() {
+        return rows.iter().map(|row| line(row)).collect();
+    }
+    let further = |row: &Vec<String>| line(&[&[repeated(&row[0])], &row[1..]].concat());
+    let lines = |group: &[Vec<String>]| line(&group[0]) + &group[1..].iter().map(further).join("");
+    groups.into_iter().map(lines).join("\\addlinespace\n")
 }
 
 /// Columns that share the line's width by the length of their text.
@@ -165,6 +180,22 @@ mod tests {
         assert_eq!(
             escape("\\input{x} 5% não\n\n[慢"),
             "\\textbackslash{}input\\{x\\} 5\\% não  {[}{[}U+6162{]}\\allowbreak{}"
+        );
+    }
+
+    #[test]
+    fn a_group_of_rows_is_named_once() {
+        let set = |rows: [[&str; 2]; 4]| {
+            let rows = rows.map(|row| row.map(str::to_owned).to_vec());
+            body(&rows, |_| String::new()).replace(" \\\\\n", "|")
+        };
+        assert_eq!(
+            set([["a", "1"], ["a", "2"], ["b", "3"], ["b", "4"]]),
+            "a & 1| & 2|\\addlinespace\nb & 3| & 4|"
+        );
+        assert_eq!(
+            set([["a", "1"], ["a", "2"], ["b", "3"], ["a", "4"]]),
+            "a & 1|a & 2|b & 3|a & 4|"
         );
     }
 

@@ -90,7 +90,12 @@ impl Page {
     }
 
     /// Shows a table or a figure, unless it has no rows.
-    pub fn show(&mut self, exhibit: Exhibit) {
+    pub fn show(&mut self, mut exhibit: Exhibit) {
+        for block in &self.blocks {
+            if let Block::Exhibit(earlier) = block {
+                exhibit.follow(earlier);
+            }
+        }
         if !exhibit.table.rows.is_empty() {
             self.blocks.push(Block::Exhibit(exhibit));
         }

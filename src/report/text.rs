@@ -107,6 +107,18 @@ impl Text {
         });
         markup.collect()
     }
+
+    /// The content of an SVG `text`: the words and their links.
+    pub fn svg(&self, language: Language) -> String {
+        let markup = self.0.iter().map(|piece| {
+            let alone = Self(vec![piece.clone()]);
+            match piece {
+                Piece::Link { .. } => alone.html(language),
+                _ => escape(&alone.plain(language)),
+            }
+        });
+        markup.collect()
+    }
 }
 
 impl From<String> for Text {

@@ -213,7 +213,7 @@ fn the_page_names_a_lexical_embedding_and_keeps_titles_text() {
         .skip(1)
         .map(|s| &s[..7])
         .collect();
-    assert_eq!(colours.len(), 4, "three classes and the outliers");
+    assert_eq!(colours.len(), 3, "three classes, and no outliers");
 }
 
 #[test]

@@ -1,11 +1,8 @@
 //! One row per category: bars for counts, dots with whiskers for estimates, each with its value.
 
-use super::scale::{Scale, tick_label};
-use super::{Anchor, Canvas, Chart, Font, Ink};
-use crate::report::table::{Cell, Quantity, Table, Unit};
+mod drawing;
 
-const LINE: f64 = 16.0;
-const MARK: f64 = 18.0;
+use super::Ink;
 
 /// Rows are labelled by the table's first column.
 #[derive(Default)]
@@ -17,6 +14,7 @@ pub struct Bars {
     reference: Option<(f64, String)>,
     reach: Option<f64>,
     points: Vec<Vec<f64>>,
+    axis: Option<String>,
     logarithmic: bool,
     most_rows: Option<usize>,
 }
@@ -26,16 +24,6 @@ struct Series {
     ink: Ink,
     /// Set for a series whose ink an earlier one has.
     hollow: bool,
-}
-
-/// Where the parts of a row go.
-struct Layout {
-    scale: Scale,
-    label_width: f64,
-    left: f64,
-    plot_width: f64,
-    /// Estimates get an axis and a column of values; bars carry their value at their end.
-    dots: bool,
 }
 
 impl Bars {
@@ -99,6 +87,14 @@ impl Bars {
         }
     }
 
+    /// Says under the axis what it measures.
+    pub fn along(self, title: impl Into<String>) -> Self {
+        Self {
+            axis: Some(title.into()),
+            ..self
+        }
+    }
+
     pub fn logarithmic(self) -> Self {
         Self {
             logarithmic: true,
@@ -111,321 +107,6 @@ impl Bars {
         Self {
             most_rows: Some(rows),
             ..self
-        }
-    }
-
-    fn marks<'a>(&'a self, rows: &'a [Vec<Cell>]) -> impl Iterator<Item = &'a Quantity> {
-        let cells = itertools::iproduct!(rows, &self.series).map(|(row, s)| &row[s.column]);
-        cells.filter_map(Cell::quantity)
-    }
-
-    fn layout(&self, rows: &[Vec<Cell>], canvas: &Canvas) -> Layout {
-        let language = canvas.language;
-        let widest = |column: usize, font: Font| {
-            let widths = rows
-                .iter()
-                .map(|row| font.measure(&row[column].plain(language)));
-            widths.fold(0.0, f64::max)
-        };
-        let values = self.series.iter().map(|s| widest(s.column, Font::LABEL));
-        let value_width = values.fold(0.0, f64::max).min(canvas.width / 2.5) + 16.0;
-        let notes = self.note.map_or(0.0, |column| widest(column, Font::SMALL));
-        let (label_width, left) = if canvas.is_narrow() {
-            (canvas.width, 6.0)
-        } else {
-            let width = widest(0, Font::LABEL).max(notes).clamp(60.0, 250.0);
-            (width, width + 20.0)
-        };
-        let dots = self.logarithmic
-            || !self.points.is_empty()
-            || self.reference.is_some()
-            || self
-                .marks(rows)
-                .any(|mark| mark.interval.is_some() || mark.value < 0.0);
-        let ends = self
-            .marks(rows)
-            .flat_map(|mark| <[f64; 2]>::from(mark.ends()));
-        let ends = ends
-            .chain(self.reference.as_ref().map(|(value, _)| *value))
-            .chain(self.reach)
-            .chain(self.points.iter().take(rows.len()).flatten().copied());
-        let scale = if self.logarithmic {
-            Scale::logarithmic(ends)
-        } else if dots {
-            Scale::linear(ends, if canvas.is_narrow() { 4.0 } else { 6.0 })
-        } else {
-            Scale::linear(ends, 50.0)
-        };
-        let plot_width = canvas.width - left - value_width;
-        Layout {
-            scale,
-            label_width,
-            left,
-            plot_width,
-            dots,
-        }
-    }
-
-    fn draw_legend(&self, table: &Table, layout: &Layout, canvas: &mut Canvas) -> f64 {
-        if self.series.len() < 2 {
-            return 0.0;
-        }
-        let (mut x, mut y) = (0.0, 8.0);
-        for series in &self.series {
-            let font = Font::LABEL.inked(series.ink);
-            let name = font.fit(&table.columns[series.column], canvas.width - 16.0);
-            let width = 16.0 + font.measure(&name);
-            if x > 0.0 && x + width > canvas.width {
-                (x, y) = (0.0, y + MARK);
-            }
-            if layout.dots {
-                series.draw_dot((x + 5.0, y), canvas);
-            } else {
-                canvas.rect((x, y - 5.0), (10.0, 10.0), series.ink, series.opacity());
-            }
-            canvas.text((x + 15.0, y), &name, font);
-            x += width + 18.0;
-        }
-        y + 18.0
-    }
-
-    fn draw_row(
-        &self,
-        table: &Table,
-        number: usize,
-        top: f64,
-        layout: &Layout,
-        canvas: &mut Canvas,
-    ) -> f64 {
-        let (language, row) = (canvas.language, &table.rows[number]);
-        let label = row[0].plain(language);
-        let note = self.note.map(|column| row[column].plain(language));
-        let mut note = note.unwrap_or_default();
-        let after_label = Font::LABEL.measure(&label) + 10.0;
-        if canvas.is_narrow()
-            && !note.is_empty()
-            && after_label + Font::SMALL.measure(&note) < canvas.width
-        {
-            canvas.text(
-                (after_label, top + 4.5 + LINE / 2.0),
-                &std::mem::take(&mut note),
-                Font::SMALL,
-            );
-        }
-        let mut lines = Vec::new();
-        for (text, font) in [(&label, Font::LABEL), (&note, Font::SMALL)] {
-            let wrapped = font.wrap(text, layout.label_width).into_iter().take(4);
-            lines.extend(wrapped.map(|line| (line, font)));
-        }
-        let text_height = LINE * lines.len() as f64;
-        let marks_height = MARK * self.series.len() as f64;
-        let (text_top, marks_top, height) = if canvas.is_narrow() {
-            (
-                top + 4.0,
-                top + 4.0 + text_height,
-                text_height + marks_height + 8.0,
-            )
-        } else {
-            let height = text_height.max(marks_height) + 10.0;
-            let centred = |part: f64| top + (height - part) / 2.0;
-            (centred(text_height), centred(marks_height), height)
-        };
-        if layout.dots {
-            let ends = if canvas.is_narrow() {
-                [marks_top, marks_top + marks_height]
-            } else {
-                [top, top + height]
-            };
-            let mut upright = |value: f64, ink| {
-                canvas.line(&ends.map(|y| (layout.x(value), y)), ink, 1.0);
-            };
-            for &tick in &layout.scale.ticks {
-                upright(tick, Ink::Grid);
-            }
-            if let Some((value, _)) = self.reference {
-                upright(value, Ink::Text);
-            }
-            if self.series.len() > 1 || !self.points.is_empty() {
-                canvas.line(&[(0.0, top), (canvas.width, top)], Ink::Grid, 0.6);
-            }
-        }
-        for (index, (line, font)) in lines.iter().enumerate() {
-            canvas.text((0.0, text_top + LINE * (index as f64 + 0.5)), line, *font);
-        }
-        for (index, series) in self.series.iter().enumerate() {
-            let y = marks_top + MARK * (index as f64 + 0.5);
-            let points = self.points.get(number).into_iter().flatten();
-            let cell = &row[series.column];
-            let opacity = if cell.quantity().is_some() {
-                0.35
-            } else {
-                0.85
-            };
-            canvas.scatter(points.map(|&value| layout.x(value)), y, series.ink, opacity);
-            let written = cell.plain(language);
-            let Some(quantity) = cell.quantity() else {
-                let font = Font::SMALL.anchored(Anchor::End);
-                canvas.text(
-                    (canvas.width, y),
-                    &font.fit(&written, layout.plot_width),
-                    font,
-                );
-                continue;
-            };
-            let tooltip = format!("{label}, {}: {written}", table.columns[series.column]);
-            canvas.mark(&tooltip, quantity.href.as_deref(), |canvas| {
-                match self.start.and_then(|column| row[column].quantity()) {
-                    Some(start) => {
-                        let loss = format!("−{written}");
-                        let ends = (start.value, start.value + quantity.value);
-                        layout.draw_bar(ends, &loss, y, (series.ink, 0.35), canvas);
-                    }
-                    None => series.draw_mark(quantity, &written, y, layout, canvas),
-                }
-            });
-        }
-        height
-    }
-}
-
-impl Chart for Bars {
-    fn draw(&self, table: &Table, canvas: &mut Canvas) -> f64 {
-        let language = canvas.language;
-        let shown = self.most_rows.unwrap_or(usize::MAX).min(table.rows.len());
-        let rows = &table.rows[..shown];
-        let layout = self.layout(rows, canvas);
-        let mut y = self.draw_legend(table, &layout, canvas);
-        if let Some((value, label)) = &self.reference {
-            let half = Font::SMALL.measure(label) / 2.0;
-            let x = layout.x(*value).max(half).min(canvas.width - half);
-            canvas.text(
-                (x, y + 7.0),
-                label,
-                Font::SMALL.inked(Ink::Text).anchored(Anchor::Middle),
-            );
-            y += LINE;
-        }
-        let mut heading = String::new();
-        for (number, row) in rows.iter().enumerate() {
-            let group = self.group.map(|column| row[column].plain(language));
-            if let Some(group) = group.filter(|group| *group != heading) {
-                y += if heading.is_empty() { 0.0 } else { 10.0 };
-                let font = Font::LABEL.bold();
-                for line in font.wrap(&group, canvas.width) {
-                    canvas.text((0.0, y + 10.0), &line, font);
-                    y += LINE;
-                }
-                (y, heading) = (y + 6.0, group);
-            }
-            y += self.draw_row(table, number, y, &layout, canvas);
-        }
-        if layout.dots {
-            let unit = self
-                .marks(rows)
-                .next()
-                .map_or(Unit::Number, |mark| mark.unit);
-            let mut free = f64::MIN;
-            for &tick in &layout.scale.ticks {
-                let label = tick_label(tick, unit, language);
-                let width = Font::SMALL.measure(&label);
-                let x = (layout.x(tick) - width / 2.0).max(0.0);
-                if x >= free {
-                    canvas.text((x, y + 10.0), &label, Font::SMALL);
-                    free = x + width + 5.0;
-                }
-            }
-            y += 20.0;
-        }
-        if shown < table.rows.len() {
-            let more = language.count(table.rows.len() - shown);
-            let more = language.pick(
-                format!("and {more} more in the table"),
-                format!("e mais {more} na tabela"),
-            );
-            canvas.text((0.0, y + 10.0), &more, Font::SMALL);
-            y += 20.0;
-        }
-        y
-    }
-}
-
-impl Layout {
-    fn draw_bar(
-        &self,
-        (from, to): (f64, f64),
-        label: &str,
-        y: f64,
-        (ink, opacity): (Ink, f64),
-        canvas: &mut Canvas,
-    ) {
-        let (left, least) = (self.x(from), if to > from { 1.5 } else { 0.0 });
-        let (width, height) = ((self.x(to) - left).max(least), MARK - 3.0);
-        canvas.rect((left, y - height / 2.0), (width, height), ink, opacity);
-        canvas.text((left + width + 6.0, y), label, Font::LABEL);
-    }
-
-    fn x(&self, value: f64) -> f64 {
-        self.left + self.plot_width * self.scale.place(value)
-    }
-}
-
-impl Series {
-    fn opacity(&self) -> f64 {
-        if self.hollow { 0.4 } else { 0.9 }
-    }
-
-    fn draw_mark(
-        &self,
-        quantity: &Quantity,
-        written: &str,
-        y: f64,
-        layout: &Layout,
-        canvas: &mut Canvas,
-    ) {
-        if layout.dots {
-            let (low, high) = quantity.ends();
-            canvas.line(&[(layout.x(low), y), (layout.x(high), y)], self.ink, 1.75);
-            self.draw_dot((layout.x(quantity.value), y), canvas);
-            canvas.text(
-                (canvas.width, y),
-                written,
-                Font::LABEL.anchored(Anchor::End),
-            );
-        } else {
-            layout.draw_bar(
-                (0.0, quantity.value),
-                written,
-                y,
-                (self.ink, self.opacity()),
-                canvas,
-            );
-        }
-    }
-
-    fn draw_dot(&self, centre: (f64, f64), canvas: &mut Canvas) {
-        // Shapes tell the kinds of rater apart in greyscale print.
-        let shape = |canvas: &mut Canvas, radius: f64, ink| {
-            let ((x, y), reach) = (centre, 1.3 * radius);
-            match self.ink {
-                Ink::Rule => {
-                    let corners = [
-                        (x - reach, y),
-                        (x, y - reach),
-                        (x + reach, y),
-                        (x, y + reach),
-                    ];
-                    canvas.area(&corners, ink, 1.0);
-                }
-                Ink::Model => {
-                    let half = 0.9 * radius;
-                    canvas.rect((x - half, y - half), (2.0 * half, 2.0 * half), ink, 1.0);
-                }
-                _ => canvas.dot(centre, radius, ink),
-            }
-        };
-        shape(canvas, 4.5, self.ink);
-        if self.hollow {
-            shape(canvas, 2.8, Ink::Paper);
         }
     }
 }

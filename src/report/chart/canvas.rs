@@ -3,7 +3,7 @@
 
 use crate::domain::rater::RaterKind;
 use crate::report::language::Language;
-use crate::report::text::escape;
+use crate::report::text::{Text, escape};
 
 const WIDE: f64 = 720.0;
 const NARROW: f64 = 350.0;
@@ -106,7 +106,9 @@ impl Font {
     pub fn measure(self, text: &str) -> f64 {
         let ems = text.chars().map(|character| match character {
             'i' | 'j' | 'l' | '\'' | '|' => 0.24,
-            ' ' | 'f' | 't' | 'r' | 'I' | '.' | ',' | ':' | '/' | '(' | ')' | '-' => 0.31,
+            ' ' | '\u{a0}' | 'f' | 't' | 'r' | 'I' | '.' | ',' | ':' | '/' | '(' | ')' | '-' => {
+                0.31
+            }
             'W' | '@' => 0.98,
             'm' | 'M' | '%' => 0.87,
             'w' | 'C' | 'D' | 'G' | 'H' | 'N' | 'O' | 'Q' | 'R' | 'U' => 0.75,
@@ -133,7 +135,7 @@ impl Font {
     /// `text` in lines no wider than `width`.
     pub fn wrap(self, text: &str, width: f64) -> Vec<String> {
         let mut lines: Vec<String> = Vec::new();
-        for word in text.split_whitespace() {
+        for word in text.split_ascii_whitespace() {
             match lines.last_mut() {
                 Some(line) if self.measure(&format!("{line} {word}")) <= width + 0.01 => {
                     *line = format!("{line} {word}");
@@ -227,7 +229,20 @@ impl Canvas {
         self.turned_text((x, y), text, font, 0.0);
     }
 
-    pub fn turned_text(&mut self, (x, y): (f64, f64), text: &str, font: Font, degrees: f64) {
+    /// Sets `text` within `width`. On a page it keeps its links, unless it has to be cut short.
+    pub fn linked_text(&mut self, place: (f64, f64), text: &Text, font: Font, width: f64) {
+        let plain = text.plain(self.language);
+        match font.fit(&plain, width) {
+            fitted if self.is_file || fitted != plain => self.text(place, &fitted, font),
+            _ => self.markup(place, &text.svg(self.language), font, 0.0),
+        }
+    }
+
+    pub fn turned_text(&mut self, place: (f64, f64), text: &str, font: Font, degrees: f64) {
+        self.markup(place, &escape(text), font, degrees);
+    }
+
+    fn markup(&mut self, (x, y): (f64, f64), markup: &str, font: Font, degrees: f64) {
         let anchor = match font.anchor {
             Anchor::Start => "",
             Anchor::Middle => " text-anchor=\"middle\"",
@@ -244,11 +259,10 @@ impl Canvas {
             format!(" transform=\"rotate({degrees} {x:.1} {y:.1})\"")
         };
         self.body += &format!(
-            "<text x=\"{x:.1}\" y=\"{:.1}\" font-size=\"{}\" {}{anchor}{weight}{turn}>{}</text>\n",
+            "<text x=\"{x:.1}\" y=\"{:.1}\" font-size=\"{}\" {}{anchor}{weight}{turn}>{markup}</text>\n",
             y + 0.35 * font.size,
             font.size,
             font.ink.paint("fill"),
-            escape(text)
         );
     }
 

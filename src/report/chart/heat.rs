@@ -1,141 +1,212 @@
 //! A matrix whose cells darken with their value.
 
+use itertools::Itertools;
+
 use super::{Anchor, Canvas, Chart, Font, Ink};
+use crate::report::language::Language;
 use crate::report::table::{Quantity, Table, Unit};
 
 const ROW: f64 = 24.0;
+/// What a row gains for a label above its cells.
+const LABEL_LINE: f64 = 22.0;
 const SLANT_DEGREES: f64 = 50.0;
+/// A cell this wide has room for a share's interval.
+const INTERVAL_WIDTH: f64 = 42.0;
+const HEAD: Font = Font {
+    size: 12.0,
+    ..Font::LABEL
+};
 
 /// Rows are labelled by the table's first column. Shade follows a share, and the square root of a
 /// count, so that small counts stay apart from none.
 pub struct Heat(pub Ink);
 
+struct Layout {
+    heads: Vec<String>,
+    is_slanted: bool,
+    /// Labels that have no room beside the cells stand above them, and this is zero.
+    left: f64,
+    top: f64,
+    right: f64,
+    cell_width: f64,
+    has_intervals: bool,
+    largest: f64,
+}
+
 impl Chart for Heat {
     fn draw(&self, table: &Table, canvas: &mut Canvas) -> f64 {
-        let language = canvas.language;
-        let font = Font {
-            size: 12.0,
-            ..Font::LABEL
-        };
-        let short = |quantity: &Quantity| match quantity.unit {
-            Unit::Share => format!("{:.0}%", 100.0 * quantity.value),
-            Unit::Count if quantity.value >= 9_999.5 => format!("{:.0}k", quantity.value / 1000.0),
-            Unit::Count => format!("{:.0}", quantity.value),
-            _ => language.number(quantity.value),
-        };
-        let quantities = || (1..table.columns.len()).flat_map(|column| table.quantities(column));
-        let largest = quantities()
-            .map(|q| q.value)
-            .fold(f64::MIN_POSITIVE, f64::max);
-        let least_cell = quantities().map(|q| Font::SMALL.measure(&short(q)) + 6.0);
-        let least_cell = least_cell.fold(24.0, f64::max);
-
-        let labels: Vec<String> = table
-            .rows
-            .iter()
-            .map(|row| row[0].plain(language))
-            .collect();
-        let widest = labels
-            .iter()
-            .map(|label| font.measure(label))
-            .fold(0.0, f64::max);
-        let left = widest.min(0.4 * canvas.width) + 10.0;
-        let heads: Vec<String> = table.columns[1..]
-            .iter()
-            .map(|head| font.fit(head, 130.0))
-            .collect();
-        let longest = heads
-            .iter()
-            .map(|head| font.measure(head))
-            .fold(0.0, f64::max);
-        let count = heads.len().max(1) as f64;
-        let upright = (longest + 8.0).max(least_cell) * count <= canvas.width - left;
-        let (rise, run) = SLANT_DEGREES.to_radians().sin_cos();
-        let last = heads.last().map_or(0.0, |head| font.measure(head));
-        let (top, right) = if upright {
-            (22.0, 0.0)
-        } else {
-            (longest * rise + 16.0, last * run)
-        };
-        let cell = ((canvas.width - left - right) / count)
-            .min(140.0)
-            .max(least_cell);
-        canvas.width = canvas.width.max((left + cell * count + right).floor());
-
-        // Where there is room, a share has its interval beneath it.
-        let has_intervals =
-            cell >= 48.0 && quantities().any(|q| q.unit == Unit::Share && q.interval.is_some());
-        let row_height = if has_intervals { ROW + 12.0 } else { ROW };
-        let middle = |column: usize| left + cell * (column as f64 + 0.5);
-        for (column, head) in heads.iter().enumerate() {
-            if upright {
-                canvas.text((middle(column), 10.0), head, font.anchored(Anchor::Middle));
+        let (language, layout) = (canvas.language, Layout::of(table, canvas));
+        let width = layout.left + layout.cell_width * layout.heads.len() as f64 + layout.right;
+        canvas.width = canvas.width.max(width.floor());
+        for (column, head) in layout.heads.iter().enumerate() {
+            let x = layout.middle(column);
+            if layout.is_slanted {
+                canvas.turned_text((x - 2.0, layout.top - 7.0), head, HEAD, -SLANT_DEGREES);
             } else {
-                canvas.turned_text(
-                    (middle(column) - 2.0, top - 7.0),
-                    head,
-                    font,
-                    -SLANT_DEGREES,
-                );
+                canvas.text((x, 10.0), head, HEAD.anchored(Anchor::Middle));
             }
         }
-        for (index, (row, label)) in table.rows.iter().zip(&labels).enumerate() {
-            let y = top + row_height * (index as f64 + 0.5);
-            canvas.text(
-                (left - 8.0, y),
-                &font.fit(label, left - 10.0),
-                font.anchored(Anchor::End),
-            );
-            for (column, content) in row[1..].iter().enumerate() {
-                let corner = (
-                    middle(column) - cell / 2.0 + 0.75,
-                    y - row_height / 2.0 + 0.75,
+        let mut top = layout.top;
+        for row in &table.rows {
+            let label = row[0].text(language);
+            if layout.left == 0.0 {
+                canvas.linked_text((0.0, top + 12.0), &label, HEAD, canvas.width);
+                top += LABEL_LINE;
+            } else {
+                let place = (layout.left - 8.0, top + layout.row_height() / 2.0);
+                canvas.linked_text(
+                    place,
+                    &label,
+                    HEAD.anchored(Anchor::End),
+                    layout.left - 10.0,
                 );
-                let size = (cell - 1.5, row_height - 1.5);
-                let Some(quantity) = content
+            }
+            for (column, content) in row[1..].iter().enumerate() {
+                let centre = (layout.middle(column), top + layout.row_height() / 2.0);
+                match content
                     .quantity()
                     .filter(|q| q.value > 0.0 || q.unit == Unit::Share)
-                else {
-                    canvas.rect(corner, size, Ink::Grid, 0.3);
-                    continue;
-                };
-                let depth = match quantity.unit {
-                    Unit::Share => quantity.value,
-                    _ => (quantity.value / largest).sqrt(),
-                };
-                // No cell gets a middle shade, on which neither dark nor light digits can be read.
-                let (opacity, ink) = match depth {
-                    ..0.7 => (0.05 + 0.78 * depth, Ink::Text),
-                    _ => (0.5 + 0.5 * depth, Ink::Paper),
-                };
-                let head = &table.columns[column + 1];
-                let tooltip = format!("{label} × {head}: {}", quantity.written(language));
-                canvas.mark(&tooltip, quantity.href.as_deref(), |canvas| {
-                    canvas.rect(corner, size, self.0, opacity);
-                    let digits = Font::SMALL.inked(ink).anchored(Anchor::Middle);
-                    let Some((low, high)) = quantity.interval.filter(|_| has_intervals) else {
-                        return canvas.text((middle(column), y), &short(quantity), digits);
-                    };
-                    canvas.text(
-                        (middle(column), y - 6.5),
-                        &short(quantity),
-                        Font {
-                            size: 12.5,
-                            ..digits.bold()
-                        },
-                    );
-                    let interval = format!("{:.0}–{:.0}", 100.0 * low, 100.0 * high);
-                    canvas.text(
-                        (middle(column), y + 8.0),
-                        &interval,
-                        Font {
-                            size: 10.0,
-                            ..digits
-                        },
-                    );
-                });
+                {
+                    Some(quantity) => {
+                        let (label, head) = (label.plain(language), &table.columns[column + 1]);
+                        let tooltip = format!("{label} × {head}: {}", quantity.written(language));
+                        canvas.mark(&tooltip, quantity.href.as_deref(), |canvas| {
+                            layout.draw_value(quantity, centre, self.0, canvas);
+                        });
+                    }
+                    None => layout.fill(centre, Ink::Grid, 0.3, canvas),
+                }
             }
+            top += layout.row_height();
         }
-        top + row_height * table.rows.len() as f64 + 2.0
+        top + 2.0
+    }
+}
+
+impl Layout {
+    fn of(table: &Table, canvas: &Canvas) -> Self {
+        let language = canvas.language;
+        let quantities = || (1..table.columns.len()).flat_map(|column| table.quantities(column));
+        let least_cell = quantities().map(|q| Font::SMALL.measure(&short(q, language)) + 6.0);
+        let least_cell = least_cell.fold(24.0, f64::max);
+        let has_intervals = quantities().any(|q| q.unit == Unit::Share && q.interval.is_some());
+
+        let heads = table.columns[1..]
+            .iter()
+            .map(|head| HEAD.fit(head, 130.0))
+            .collect_vec();
+        let count = heads.len().max(1) as f64;
+        let longest = heads
+            .iter()
+            .map(|head| HEAD.measure(head))
+            .fold(0.0, f64::max);
+        let (rise, run) = SLANT_DEGREES.to_radians().sin_cos();
+        let overhang = heads.last().map_or(0.0, |head| HEAD.measure(head)) * run;
+
+        let labels = table
+            .rows
+            .iter()
+            .map(|row| HEAD.measure(&row[0].plain(language)));
+        let (widest, most) = (labels.fold(0.0, f64::max), 0.4 * canvas.width);
+        let beside = widest.min(most) + 10.0;
+        let fits = |cell: f64, left: f64| left + cell * count + overhang <= canvas.width;
+        let is_cramped = widest > most || (has_intervals && !fits(INTERVAL_WIDTH, beside));
+        let left = if is_cramped && fits(least_cell, 0.0) {
+            0.0
+        } else {
+            beside
+        };
+
+        let is_slanted = (longest + 8.0).max(least_cell) * count > canvas.width - left;
+        let (top, right) = if is_slanted {
+            (longest * rise + 16.0, overhang)
+        } else {
+            (22.0, 0.0)
+        };
+        let cell_width = ((canvas.width - left - right) / count)
+            .min(140.0)
+            .max(least_cell);
+        Self {
+            heads,
+            is_slanted,
+            left,
+            top,
+            right,
+            cell_width,
+            has_intervals: has_intervals && cell_width >= INTERVAL_WIDTH,
+            largest: quantities()
+                .map(|q| q.value)
+                .fold(f64::MIN_POSITIVE, f64::max),
+        }
+    }
+
+    fn middle(&self, column: usize) -> f64 {
+        self.left + self.cell_width * (column as f64 + 0.5)
+    }
+
+    fn row_height(&self) -> f64 {
+        if self.has_intervals { ROW + 12.0 } else { ROW }
+    }
+
+    fn fill(&self, (x, y): (f64, f64), ink: Ink, opacity: f64, canvas: &mut Canvas) {
+        let (width, height) = (self.cell_width - 1.5, self.row_height() - 1.5);
+        canvas.rect(
+            (x - width / 2.0, y - height / 2.0),
+            (width, height),
+            ink,
+            opacity,
+        );
+    }
+
+    fn draw_value(&self, quantity: &Quantity, (x, y): (f64, f64), ink: Ink, canvas: &mut Canvas) {
+        let depth = match quantity.unit {
+            Unit::Share => quantity.value,
+            _ => (quantity.value / self.largest).sqrt(),
+        };
+        // No cell gets a middle shade, on which neither dark nor light digits can be read.
+        let (opacity, digits) = match depth {
+            ..0.7 => (0.05 + 0.78 * depth, Ink::Text),
+            _ => (0.5 + 0.5 * depth, Ink::Paper),
+        };
+        self.fill((x, y), ink, opacity, canvas);
+        let digits = Font::SMALL.inked(digits).anchored(Anchor::Middle);
+        let value = short(quantity, canvas.language);
+        let Some((low, high)) = quantity.interval.filter(|_| self.has_intervals) else {
+            return canvas.text((x, y), &value, digits);
+        };
+        let sized = |size| Font { size, ..digits };
+        canvas.text((x, y - 6.5), &value, sized(12.5).bold());
+        canvas.text(
+            (x, y + 8.0),
+            &format!("{}–{}", points(low), points(high)),
+            sized(10.0),
+        );
+    }
+}
+
+fn short(quantity: &Quantity, language: Language) -> String {
+    match quantity.unit {
+        Unit::Share => format!("{}%", points(quantity.value)),
+        Unit::Count if quantity.value >= 9_999.5 => format!("{:.0}k", quantity.value / 1000.0),
+        Unit::Count => format!("{:.0}", quantity.value),
+        _ => language.number(quantity.value),
+    }
+}
+
+/// A share in whole per cent. A half goes up, and only none is 0.
+fn points(share: f64) -> String {
+    match (100.0 * share).round() {
+        0.0 if share > 1e-9 => "<1".to_owned(),
+        points => format!("{:.0}", points.abs()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_share_rounds_as_a_reader_would() {
+        assert_eq!([0.625, 0.003, 0.0].map(points), ["63", "<1", "0"]);
     }
 }

@@ -54,19 +54,7 @@ impl Chart for Panels {
                     );
                 }
             }
-            let label_width = periods
-                .first()
-                .map_or(0.0, |period| Font::SMALL.measure(period));
-            let stride = ((label_width + 22.0) * periods.len() as f64 / width)
-                .ceil()
-                .max(1.0);
-            for (row, period) in periods.iter().enumerate().step_by(stride as usize) {
-                let start = (x(row) - label_width / 2.0)
-                    .max(left - 8.0)
-                    .min(left + width - label_width);
-                canvas.line(&[(x(row), bottom), (x(row), bottom + 4.0)], Ink::Muted, 1.0);
-                canvas.text((start, bottom + 13.0), period, Font::SMALL);
-            }
+            draw_periods(&periods, (left, bottom), width, canvas);
             let cells = table.rows.iter().map(|row| row[column].quantity());
             let cells: Vec<_> = cells.enumerate().collect();
             // A period without a value breaks the line.
@@ -92,5 +80,27 @@ impl Chart for Panels {
             }
         }
         PANEL_HEIGHT * columns.len().div_ceil(across) as f64 - 8.0
+    }
+}
+
+/// Names every period that there is room for, or every second, fourth and so on.
+fn draw_periods(periods: &[String], (left, y): (f64, f64), width: f64, canvas: &mut Canvas) {
+    let step = width / periods.len() as f64;
+    let label_width = periods
+        .first()
+        .map_or(0.0, |first| Font::SMALL.measure(first));
+    // A label at either end is pushed inwards by up to half its width.
+    let stride = ((1.5 * label_width + 6.0) / step).ceil() as usize;
+    for (row, period) in periods
+        .iter()
+        .enumerate()
+        .step_by(stride.next_power_of_two())
+    {
+        let x = left + step * (row as f64 + 0.5);
+        let start = (x - label_width / 2.0)
+            .max(left)
+            .min(left + width - label_width);
+        canvas.line(&[(x, y), (x, y + 4.0)], Ink::Muted, 1.0);
+        canvas.text((start, y + 13.0), period, Font::SMALL);
     }
 }

@@ -27,18 +27,26 @@ impl Scale {
         }
     }
 
-    /// Covers the positive `values`, with ticks at powers of ten, or of two over a short range.
+    /// Covers the positive `values`. Ticks are at 1, 2 and 5 times a power of ten, or over a long
+    /// range at the powers alone.
     pub fn logarithmic(values: impl Iterator<Item = f64>) -> Self {
         let positive = values
             .filter(|&value| value > 0.0)
             .map(|value| (value, value));
         let ends = positive.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (low, high) = ends.unwrap_or((1.0, 1.0));
-        let base: f64 = if high / low > 24.0 { 10.0 } else { 2.0 };
-        let first = low.log(base).floor() as i32;
-        let last = (high.log(base).ceil() as i32).max(first + 1);
+        let multiples: &[f64] = if high / low > 300.0 {
+            &[1.0]
+        } else {
+            &[1.0, 2.0, 5.0]
+        };
+        let powers = low.log10().floor() as i32 - 1..=high.log10().floor() as i32 + 1;
+        let ticks = powers.flat_map(|power| multiples.iter().map(move |m| m * 10_f64.powi(power)));
+        let ticks: Vec<f64> = ticks.collect();
+        let first = ticks.partition_point(|&tick| tick <= low).saturating_sub(1);
+        let last = ticks.partition_point(|&tick| tick < high).max(first + 1);
         Self {
-            ticks: (first..=last).map(|power| base.powi(power)).collect(),
+            ticks: ticks.into_iter().take(last + 1).skip(first).collect(),
             logarithmic: true,
         }
     }
@@ -85,7 +93,9 @@ mod tests {
         let shares = Scale::linear([0.03, 0.58].into_iter(), 4.0);
         assert_eq!(labels(shares, Unit::Share), ["0%", "20%", "40%", "60%"]);
         let ratios = Scale::logarithmic([0.6, 0.0, 3.0].into_iter());
-        assert_eq!(labels(ratios, Unit::Number), ["0.5", "1", "2", "4"]);
+        assert_eq!(labels(ratios, Unit::Number), ["0.5", "1", "2", "5"]);
+        let lone = Scale::logarithmic([10.0].into_iter());
+        assert_eq!(labels(lone, Unit::Number), ["10", "20"]);
         assert_eq!(Scale::linear([0.0].into_iter(), 4.0).place(0.0), 0.0);
     }
 }

@@ -94,7 +94,8 @@ impl Colouring {
         group_of: fn(&Point) -> Option<usize>,
     ) -> Self {
         let swatches = groups.iter().map(title).zip(PALETTE.into_iter().cycle());
-        let swatches = swatches.chain([(title(&atlas.outliers), GREY)]);
+        let outliers = (atlas.outliers.issues > 0).then(|| (title(&atlas.outliers), GREY));
+        let swatches = swatches.chain(outliers);
         let swatch = |point| group_of(point).map_or(groups.len(), |number| number - 1);
         Self::new(name, swatches, atlas.points.iter().map(swatch))
     }

@@ -3,21 +3,21 @@
 use itertools::Itertools;
 
 use super::figure::MapFigure;
-use super::{Group, Linked, issue_link, retained, title};
-use crate::cells;
+use super::{Group, LEAST_STABILITY, Linked, issue_link, retained, title};
 use crate::cluster::profile::tally;
-use crate::domain::clusters::{Duplicate, Point, Scope, SeedRun};
+use crate::domain::clusters::{Duplicate, Point, SeedRun};
 use crate::domain::rater::RaterKind;
-use crate::domain::table::{counted, thousands};
+use crate::domain::table::counted;
 use crate::report::chart::{Bars, Heat};
 use crate::report::exhibit::Exhibit;
-use crate::report::table::{Cell, Table};
-use crate::report::text::words;
+use crate::report::language::Language::English;
+use crate::report::links::Selection;
+use crate::report::site::Site;
+use crate::report::table::{Cell, Table, Unlinked};
+use crate::report::text::{Text, words};
+use crate::{cells, text};
 
 const MOST_DUPLICATES: usize = 200;
-
-const STABILITY_NOTE: &str = "Stability is the mean Jaccard index with the best match under each \
-    other seed; do not rely on a group under 0.5.";
 
 impl Linked<'_> {
     pub(super) fn map_figure(&self) -> Exhibit {
@@ -32,13 +32,17 @@ impl Linked<'_> {
             counted(atlas.clusters.len(), "cluster"),
             counted(atlas.classes.len(), "class")
         );
-        let note = format!(
-            "{}, embedded with {} and laid out by UMAP. Colours are classes, and numbers are clusters.",
-            counted(atlas.points.len(), atlas.method.scope.noun()),
-            atlas.method.model
-        );
+        let note = text![
+            self.mapped(),
+            format!(
+                ", embedded with {} and laid out by UMAP.",
+                atlas.method.model
+            )
+        ];
         let figure = Exhibit::new("cluster map", title, table).note(note);
-        figure.chart(MapFigure::new(atlas))
+        figure
+            .legend("Colours are classes, and numbers are clusters.")
+            .chart(MapFigure::new(atlas))
     }
 
     pub(super) fn class_table(&self) -> Exhibit {
@@ -69,7 +73,7 @@ impl Linked<'_> {
             "The proposed classes",
             table.without_empty_columns(),
         )
-        .note(STABILITY_NOTE)
+        .note(stability_note())
     }
 
     /// `None` if no issue has a category.
@@ -77,7 +81,10 @@ impl Linked<'_> {
         let field = self.settings.category.as_deref()?;
         let categories = tally(self.atlas.points.iter().filter_map(|p| p.category.as_ref()));
         let total: usize = categories.iter().map(|(_, count)| count).sum();
-        let row = |Group { profile, issues }: &Group| {
+        let total = Cell::count(total, Selection::kept().href());
+        let row = |Group {
+                       profile, issues, ..
+                   }: &Group| {
             let count = |(category, _): &(String, usize)| {
                 let found = profile.categories.iter().find(|(c, _)| c == category);
                 let href = retained(issues).with(field, category).href();
@@ -86,67 +93,81 @@ impl Linked<'_> {
             let counts = categories.iter().map(count);
             [title(profile).into()].into_iter().chain(counts).collect()
         };
-        let rows = self.classes.iter().chain(self.clusters.last()).map(row);
+        let rows = self.classes.iter().chain(self.outliers()).map(row);
         let names = categories.iter().map(|(category, _)| category.as_str());
         let table = Table::new(["Class"].into_iter().chain(names), rows);
         let title = format!("The proposed classes by {}", words(field));
         let cross = Exhibit::new("taxonomy by category", title, table)
-            .note(format!("{}.", counted(total, Scope::Retained.noun())))
+            .note(text![
+                "n\u{a0}=\u{a0}",
+                total.text(English),
+                " kept issues."
+            ])
             .basis(RaterKind::Rule)
             .chart(Heat(RaterKind::Rule.into()));
-        (total > 0).then_some(cross)
+        (!categories.is_empty()).then_some(cross)
     }
 
-    pub(super) fn precision_figure(&self, rater: RaterKind) -> Exhibit {
-        let mut rows = Vec::new();
-        let (mut labelled, mut minimum) = (0, 0.0);
-        for Group { profile, issues } in &self.clusters {
-            let Some(precision) = profile.precision.iter().find(|p| p.rater == rater) else {
+    /// `None` if this kind of rater has labelled no issue.
+    pub(super) fn precision_figure(&self, rater: RaterKind, site: &mut Site) -> Option<Exhibit> {
+        let (mut rows, mut minimum) = (Vec::new(), None);
+        for Group {
+            profile, labelled, ..
+        } in &self.clusters
+        {
+            let mut precisions = profile.precision.iter().zip(labelled);
+            let Some((precision, [labelled, included])) =
+                precisions.find(|(p, _)| p.rater == rater)
+            else {
                 continue;
             };
-            labelled += precision.labelled;
-            minimum = precision.minimum;
-            let mut remarks = vec![format!(
-                "{} of {}",
-                thousands(precision.included),
-                thousands(precision.labelled)
-            )];
+            minimum = Some(precision.minimum);
+            let mut remarks = vec![text![
+                included.text(English),
+                " of ",
+                labelled.text(English)
+            ]];
             if precision.stands_for < profile.issues {
-                remarks.push(format!(
-                    "speaks for {}",
-                    counted(precision.stands_for, "issue")
-                ));
+                let part = English.fraction(precision.stands_for, profile.issues);
+                remarks.push(format!("speaks for {part} of it").into());
             }
             let flag = profile.flag.filter(|flag| flag.rater() == rater);
-            remarks.extend(flag.map(|flag| flag.verdict().to_owned()));
-            let share = Cell::share(precision.share).linked(issues.href());
-            rows.push(cells![title(profile), share, remarks.join("; ")]);
+            remarks.extend(flag.map(|flag| flag.verdict().into()));
+            let share = Cell::share(precision.share).linked_as(included);
+            rows.push(cells![title(profile), share, Text::join(remarks, "; ")]);
         }
-        let (title, note) = match rater {
-            RaterKind::Human => (
-                "Precision by cluster, as people labelled it",
-                "labelled issue",
-            ),
-            RaterKind::Model => (
-                "Precision by cluster, as models labelled it",
-                "labelled issue",
-            ),
-            RaterKind::Rule => ("The share of each cluster that the filter keeps", "issue"),
+        let bars = Bars::of(1, rater)
+            .noted(2)
+            .reaching(1.0)
+            .against(minimum?, "Minimum");
+        let size = if rater == RaterKind::Rule {
+            self.mapped()
+        } else {
+            let points = self.atlas.points.iter().zip(&self.atlas.verdicts);
+            let labelled = points.filter(|(point, verdicts)| verdicts.by(rater, point).is_some());
+            let keys = labelled.map(|(point, _)| point.key.clone()).collect_vec();
+            let label = format!("mapped, with {rater} labels");
+            text![
+                Text::link(
+                    counted(keys.len(), "labelled issue"),
+                    site.set(&label, keys).href()
+                ),
+                ", weighted by the design of the samples"
+            ]
         };
-        let weighted = match rater {
-            RaterKind::Rule => "",
-            RaterKind::Human | RaterKind::Model => ", weighted by the design of the samples",
+        let title = match rater {
+            RaterKind::Human => "Precision by cluster, as people labelled it",
+            RaterKind::Model => "Precision by cluster, as models labelled it",
+            RaterKind::Rule => "The share of each cluster that the filter keeps",
         };
-        let note = format!(
-            "The share included in the study, with 95% Wilson intervals; {}{weighted}.",
-            counted(labelled, note)
-        );
         let table = Table::new(["Cluster", "Precision", "Included"], rows);
-        let bars = Bars::of(1, rater).noted(2).reaching(1.0);
-        Exhibit::new(&format!("cluster precision {rater}"), title, table)
-            .note(note)
-            .basis(rater)
-            .chart(bars.against(minimum, "minimum"))
+        let note = text![
+            "The share included in the study, with 95% Wilson intervals; ",
+            size,
+            "."
+        ];
+        let figure = Exhibit::new(&format!("cluster precision {rater}"), title, table);
+        Some(figure.note(note).basis(rater).chart(bars))
     }
 
     pub(super) fn cluster_table(&self) -> Exhibit {
@@ -164,7 +185,7 @@ impl Linked<'_> {
         let columns = ["Cluster", "Class", "Issues", "Stability", "Flag"];
         let table = Table::new(columns, self.clusters.iter().map(row));
         let title = "The clusters, named by their most distinctive terms";
-        Exhibit::new("clusters", title, table.without_empty_columns()).note(STABILITY_NOTE)
+        Exhibit::new("clusters", title, table.without_empty_columns()).note(stability_note())
     }
 
     pub(super) fn duplicate_table(&self) -> Exhibit {
@@ -204,7 +225,11 @@ impl Linked<'_> {
         );
         let row = |run: &SeedRun| {
             let seed = format!("{}{}", run.seed, if run.shown { " (shown)" } else { "" });
-            cells![seed, run.clusters, run.outliers, run.agreement]
+            let outliers = match self.outliers().filter(|_| run.shown) {
+                Some(outliers) => outliers.size(),
+                None => Cell::unlinked(run.outliers, Unlinked::NotStored),
+            };
+            cells![seed, run.clusters, outliers, run.agreement]
         };
         let columns = ["Seed", "Clusters", "Outliers", "Agreement with the others"];
         let table = Table::new(columns, method.runs.iter().map(row));
@@ -216,7 +241,14 @@ impl Linked<'_> {
 }
 
 impl Group<'_> {
-    fn size(&self) -> Cell {
+    pub(super) fn size(&self) -> Cell {
         Cell::count(self.profile.issues, self.issues.href())
     }
+}
+
+fn stability_note() -> String {
+    format!(
+        "Stability is the mean Jaccard index with the best match under each other seed; do not rely \
+         on a group under {LEAST_STABILITY}."
+    )
 }

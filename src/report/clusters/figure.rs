@@ -1,16 +1,23 @@
 //! The map as a figure for a paper.
 
-use itertools::Itertools;
+use std::f64::consts::TAU;
 
-use super::colouring::{Colouring, GREY};
+use itertools::Itertools;
+use rustc_hash::FxHashSet;
+
+use super::colouring::{Colouring, GREY, Swatch};
 use super::map::Plane;
 use crate::domain::clusters::Atlas;
 use crate::report::chart::{Anchor, Canvas, Chart, Font, Ink};
 use crate::report::table::Table;
 
-const MARGIN: f64 = 12.0;
+const MARGIN: f64 = 30.0;
 const TALLEST: f64 = 480.0;
 const LEGEND_LINE: f64 = 19.0;
+/// Of the disc that holds a cluster's number.
+const RADIUS: f64 = 9.0;
+
+type Place = (f64, f64);
 
 pub struct MapFigure {
     plane: Plane,
@@ -48,30 +55,84 @@ impl Chart for MapFigure {
                 .join("");
             canvas.raw(&dot_path(&path, swatch.colour, diameter));
         }
+        let bottom = height * scale + 2.0 * MARGIN;
+        let centres = self.plane.centres.iter().map(place).collect_vec();
+        let discs = place_discs(
+            &centres,
+            self.plane.points.iter().map(place),
+            (canvas.width, bottom),
+        );
+        for (&centre, &disc) in centres.iter().zip(&discs) {
+            canvas.line(&[centre, disc], Ink::Muted, 0.7);
+        }
         let number = Font::SMALL.bold().inked(Ink::Text).anchored(Anchor::Middle);
-        for (index, centre) in self.plane.centres.iter().enumerate() {
-            canvas.dot(place(centre), 9.0, Ink::Text);
-            canvas.dot(place(centre), 8.3, Ink::Paper);
-            canvas.text(place(centre), &(index + 1).to_string(), number);
+        for (index, &disc) in discs.iter().enumerate() {
+            canvas.dot(disc, RADIUS, Ink::Text);
+            canvas.dot(disc, RADIUS - 0.7, Ink::Paper);
+            canvas.text(disc, &(index + 1).to_string(), number);
         }
-
-        let columns = if canvas.is_narrow() { 1 } else { 2 };
-        let column = canvas.width / columns as f64;
-        let rows = self.classes.swatches.len().div_ceil(columns);
-        let top = height * scale + 2.0 * MARGIN + LEGEND_LINE / 2.0;
-        for (index, swatch) in self.classes.swatches.iter().enumerate() {
-            let x = (index / rows) as f64 * column + 6.0;
-            let y = top + (index % rows) as f64 * LEGEND_LINE;
-            canvas.raw(&dot_path(
-                &format!("M{x:.0} {y:.0}h.01"),
-                swatch.colour,
-                10.0,
-            ));
-            let name = Font::LABEL.fit(&swatch.name, column - 24.0);
-            canvas.text((x + 11.0, y), &name, Font::LABEL);
-        }
-        top + (rows as f64 - 0.5) * LEGEND_LINE
+        self.draw_legend(bottom, canvas)
     }
+}
+
+impl MapFigure {
+    /// Returns where it ends.
+    fn draw_legend(&self, top: f64, canvas: &mut Canvas) -> f64 {
+        let swatches = &self.classes.swatches;
+        let fits_half =
+            |swatch: &Swatch| Font::LABEL.measure(&swatch.name) + 24.0 < canvas.width / 2.0;
+        let columns = if swatches.iter().all(fits_half) { 2 } else { 1 };
+        let (width, mut bottom) = (canvas.width / columns as f64, top);
+        for (index, column) in swatches
+            .chunks(swatches.len().div_ceil(columns).max(1))
+            .enumerate()
+        {
+            let (x, mut y) = (index as f64 * width + 6.0, top + LEGEND_LINE / 2.0);
+            for swatch in column {
+                canvas.raw(&dot_path(
+                    &format!("M{x:.0} {y:.0}h.01"),
+                    swatch.colour,
+                    10.0,
+                ));
+                for line in Font::LABEL.wrap(&swatch.name, width - 24.0) {
+                    canvas.text((x + 11.0, y), &line, Font::LABEL);
+                    y += LEGEND_LINE;
+                }
+            }
+            bottom = bottom.max(y - LEGEND_LINE / 2.0);
+        }
+        bottom
+    }
+}
+
+/// For each centre, the nearby place within `size` that hides no earlier disc and the fewest dots.
+fn place_discs(centres: &[Place], dots: impl Iterator<Item = Place>, size: Place) -> Vec<Place> {
+    let square = |(x, y): Place| [x, y].map(|side| (1.5 * side / RADIUS).floor() as i32);
+    let dotted: FxHashSet<_> = dots.map(square).collect();
+    let mut discs: Vec<Place> = Vec::new();
+    for &(x, y) in centres {
+        let around = itertools::iproduct!([0.0, 1.5, 2.2, 3.0, 4.0], 0..12).map(|(radii, hour)| {
+            let (across, down) = (f64::from(hour) * TAU / 12.0).sin_cos();
+            let side = |centre: f64, towards: f64, most: f64| {
+                (centre + towards * radii * RADIUS)
+                    .round()
+                    .min(most - RADIUS)
+                    .max(RADIUS)
+            };
+            (radii, (side(x, across, size.0), side(y, -down, size.1)))
+        });
+        let cost = |&(radii, place): &(f64, Place)| {
+            let [column, row] = square(place);
+            let under = itertools::iproduct!(column - 1..=column + 1, row - 1..=row + 1);
+            let hidden = under.filter(|&square| dotted.contains(&<[i32; 2]>::from(square)));
+            let touches =
+                |disc: &&Place| (disc.0 - place.0).hypot(disc.1 - place.1) < 2.0 * RADIUS + 1.0;
+            (100 * discs.iter().filter(touches).count() + hidden.count()) as f64 + radii / 2.0
+        };
+        let best = around.min_by(|a, b| cost(a).total_cmp(&cost(b)));
+        discs.push(best.map_or((x, y), |(_, place)| place));
+    }
+    discs
 }
 
 fn dot_path(path: &str, colour: &str, diameter: f64) -> String {
@@ -79,4 +140,25 @@ fn dot_path(path: &str, colour: &str, diameter: f64) -> String {
         "<path d=\"{path}\" stroke=\"{colour}\" stroke-width=\"{diameter:.1}\" \
          stroke-linecap=\"round\"/>\n"
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_numbers_of_close_clusters_hide_neither_each_other_nor_their_dots() {
+        let centres = [(100.0, 100.0), (103.0, 101.0), (99.0, 104.0)];
+        let discs = place_discs(&centres, centres.into_iter(), (200.0, 200.0));
+        let apart = |a: &Place, b: &Place| (a.0 - b.0).hypot(a.1 - b.1);
+        assert!(
+            discs
+                .iter()
+                .tuple_combinations()
+                .all(|(a, b)| apart(a, b) >= 2.0 * RADIUS)
+        );
+        assert!(
+            itertools::iproduct!(&discs, &centres).all(|(disc, dot)| apart(disc, dot) >= RADIUS)
+        );
+    }
 }

@@ -14,7 +14,9 @@
  */
 
 (() => {
-  const MARGIN = 24;
+  const MARGIN = 44;
+  /** How far under its centre a cluster's name may stand, in pixels, so that it hides few dots. */
+  const NAME_OFFSETS = [-18, 20, -36, 38];
   const MOST_ZOOM = 200;
   const ZOOM_STEP = 1.6;
   const MOST_RESULTS = 100;
@@ -184,7 +186,7 @@
     context.font = `600 12px ${getComputedStyle(canvas).fontFamily}`;
     const project = projection();
     /** @type {{left: number, right: number, y: number}[]} */
-    const taken = [];
+    const taken = [{ left: view.width - 150, right: view.width, y: view.height - 24 }]; // The buttons.
     plane.centres.forEach((centre, index) => {
       const [x, y] = project(centre);
       if (x < 0 || y < 0 || x > view.width || y > view.height) return;
@@ -193,13 +195,14 @@
         const name = terms.slice(0, count).join(", ");
         const length = context.measureText(name).width;
         const left = Math.max(Math.min(x - length / 2, view.width - length - 4), 4);
-        const box = { left, right: left + length + 10, y };
-        const apart = (/** @type {typeof box} */ other) =>
-          other.right < box.left || box.right < other.left || Math.abs(other.y - y) > 18;
-        if (!taken.every(apart)) continue;
-        taken.push(box);
-        context.strokeText(name, left, y + 4);
-        context.fillText(name, left, y + 4);
+        const right = left + length + 10;
+        const free = NAME_OFFSETS.map((offset) => y + offset).find((line) =>
+          taken.every((box) => box.right < left || right < box.left || Math.abs(box.y - line) > 15),
+        );
+        if (free === undefined) continue;
+        taken.push({ left, right, y: free });
+        context.strokeText(name, left, free + 4);
+        context.fillText(name, left, free + 4);
         break;
       }
     });

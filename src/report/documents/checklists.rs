@@ -1,6 +1,7 @@
 //! The essential attributes of three ACM SIGSOFT Empirical Standards, in our own words, each marked
 //! by what the record can show.
 
+use crate::cells;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::ItemKind;
 use crate::domain::round::decision::DecisionState;
@@ -11,7 +12,6 @@ use crate::report::page::Page;
 use crate::report::pages::agreement::latest as latest_agreement;
 use crate::report::table::Table;
 use crate::report::text::Text;
-use crate::{cells, say};
 
 /// What an attribute asks, in English and Portuguese, and how it stands.
 struct Attribute(&'static str, &'static str, Status);
@@ -88,10 +88,14 @@ fn checklist(id: &str, name: &str, attributes: &[Attribute], language: Language)
         .filter(|attribute| matches!(attribute.2, Status::Unmet(_)))
         .count();
     let open = attributes.len() - met - unmet;
-    let title = say!(
-        language,
-        "{name}: {met} met, {unmet} unmet, {open} for the authors",
-        "{name}: atendidos, {met}; não atendidos, {unmet}; a cargo dos autores, {open}"
+    let portuguese = |count, nouns| Language::Portuguese.counted(count, "", nouns);
+    let title = language.pick(
+        format!("{name}: {met} met, {unmet} unmet, {open} for the authors"),
+        format!(
+            "{name}: {}, {}, {open} a cargo dos autores",
+            portuguese(met, ["atendido", "atendidos"]),
+            portuguese(unmet, ["não atendido", "não atendidos"])
+        ),
     );
     let columns = language.pick(
         ["The paper states", "Status", "Evidence or next step"],
@@ -360,7 +364,7 @@ fn sampling(record: &Record) -> Vec<Attribute> {
         ),
         Attribute(
             "How each step could add bias: what the frame misses",
-            "Como cada etapa pode enviesar: o que a população amostral deixa de fora",
+            "Como cada etapa pode enviesar: o que a base amostral deixa de fora",
             met_if(recall, "criteria", human_audit(record)),
         ),
     ]

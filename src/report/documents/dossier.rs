@@ -3,8 +3,8 @@
 use itertools::Itertools;
 
 use super::{checklists, threats};
-use crate::domain::protocol::analysis::Analysis;
-use crate::domain::protocol::labels::FieldKind;
+use crate::domain::protocol::analysis::{Analysis, Question};
+use crate::domain::protocol::labels::{FieldKind, Schema};
 use crate::domain::rater::RaterKind;
 use crate::domain::round::ItemKind;
 use crate::domain::standing::StageState;
@@ -45,7 +45,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
     let package = Text::code("stargazer package");
     page.paragraph(prose!(language,
         "Access tokens and e-mail addresses are removed from an issue's text before it is stored. Logins are replaced by each person's place in a thread, and the site quotes titles and short snippets only. The text belongs to its authors. {package} archives the protocol, the samples, the labels and the corpus, from which every table can be made again offline.",
-        "Tokens de acesso e endereços de e-mail são removidos do texto antes do armazenamento. Os logins são trocados pela posição de cada pessoa na discussão, e o site cita apenas títulos e trechos curtos. O texto pertence aos seus autores. {package} arquiva o protocolo, as amostras, os rótulos e o corpus, a partir dos quais todas as tabelas podem ser refeitas sem rede."; package));
+        "Tokens de acesso e endereços de e-mail são removidos do texto antes do armazenamento. Os logins são trocados pela posição de cada pessoa na discussão, e o site cita apenas títulos e trechos curtos. O texto pertence aos seus autores. {package} arquiva o protocolo, as amostras, os rótulos e o corpus, a partir dos quais todas as tabelas podem ser refeitas sem acesso à internet."; package));
     checklists::add(&mut page, record);
     page
 }
@@ -59,29 +59,7 @@ fn aims(page: &mut Page, record: &Record) {
         "Este é um estudo de mineração de repositórios. A unidade de análise é a issue do GitHub, identificada pelo repositório e pelo número e contada uma única vez. Pull requests ficam de fora.",
     ));
     page.list(record.protocol.analysis.questions.iter().map(|question| {
-        let fields = language.list(
-            question
-                .fields()
-                .into_iter()
-                .map(|field| record.name(field, language)),
-        );
-        let method = match (&question.share, &question.rate) {
-            (Some(_), _) => say!(
-                language,
-                "Answered as shares, from {fields}.",
-                "Respondida por proporções, a partir de {fields}."
-            ),
-            (_, Some(_)) => say!(
-                language,
-                "Answered as rates, from {fields}.",
-                "Respondida por taxas, a partir de {fields}."
-            ),
-            _ => say!(
-                language,
-                "Answered by comparing measurements, from {fields}.",
-                "Respondida pela comparação de medições, a partir de {fields}."
-            ),
-        };
+        let method = method(question, record, language);
         text![
             Text::strong(&question.id),
             " ",
@@ -90,6 +68,68 @@ fn aims(page: &mut Page, record: &Record) {
             method
         ]
     }));
+}
+
+/// What answers the question, over which fields.
+fn method(question: &Question, record: &Record, language: Language) -> String {
+    let names = |fields: &[String]| {
+        fields
+            .iter()
+            .map(|field| record.name(field, language))
+            .collect_vec()
+    };
+    let mut sentences = Vec::new();
+    if let Some(share) = &question.share {
+        let (of, by) = (
+            record.name(&share.of, language),
+            language.list(names(&share.by)),
+        );
+        sentences.push(match share.by.len() {
+            0 => say!(
+                language,
+                "It is answered by the share of each {of}.",
+                "A resposta é a proporção de issues por {of}."
+            ),
+            _ => say!(
+                language,
+                "It is answered by the share of each {of}, overall and by {by}.",
+                "A resposta é a proporção de issues por {of}, no total e por {by}."
+            ),
+        });
+    }
+    if let Some(rate) = &question.rate {
+        let by = language.list(rate.by.iter().map(|fields| names(fields).join(" × ")));
+        sentences.push(say!(
+            language,
+            "It is answered by the problem rate of each {by}.",
+            "A resposta é a taxa de problemas por {by}."
+        ));
+    }
+    if let Some(comparison) = &question.comparison {
+        let by = language.list(names(&comparison.by));
+        sentences.push(say!(
+            language,
+            "It is answered by comparing measurements by {by}.",
+            "A resposta é a comparação das medições por {by}."
+        ));
+        for fields in comparison.within.iter().filter(|fields| !fields.is_empty()) {
+            let within = language.list(names(fields));
+            sentences.push(say!(
+                language,
+                "One comparison holds {within} constant.",
+                "Uma comparação controla {within}."
+            ));
+        }
+        if !comparison.paired_on.is_empty() {
+            let on = language.list(names(&comparison.paired_on));
+            sentences.push(say!(
+                language,
+                "Two runs of one issue form a pair if they agree in {on}.",
+                "Duas execuções de uma issue formam um par se coincidem em {on}."
+            ));
+        }
+    }
+    sentences.join(" ")
 }
 
 fn sources(page: &mut Page, record: &Record, site: &mut Site) {
@@ -150,8 +190,8 @@ fn filter(page: &mut Page, record: &Record, site: &mut Site) {
     let language = page.language;
     page.heading(language.pick("Filter and its validation", "Filtro e sua validação"));
     page.paragraph(language.pick(
-        "The filter tells an author's prose from templates, quotes, code and logs, then applies the protocol's named and weighted rules. An issue meets a criterion when the weights of the rules that fire reach its threshold. No language model takes part.",
-        "O filtro separa a prosa do autor de formulários, citações, código e logs, e então aplica as regras do protocolo, cada uma com nome e peso. Uma issue atende a um critério quando os pesos das regras acionadas atingem o limiar. Nenhum modelo de linguagem participa.",
+        "The filter separates an author's prose from templates, quotes, code and logs, then applies the protocol's named and weighted rules. An issue meets a criterion when the weights of the rules that fire reach its threshold. No language model takes part.",
+        "O filtro distingue o texto do autor dos formulários, citações, código e logs, e depois aplica as regras do protocolo, cada uma com nome e peso. Uma issue atende a um critério quando os pesos das regras acionadas atingem o limiar. Nenhum modelo de linguagem participa.",
     ));
     page.show(criteria::summary(record, language));
     if let Some(found) = &record.funnel {
@@ -201,12 +241,34 @@ fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
             rounds::design(record, held, site, language),
             outcome.unwrap_or_default()
         ]);
-        page.show(
-            rounds::strata(record, held, site, language)
-                .folded(language.pick("The strata", "Os estratos")),
-        );
+        if held.round.strata.len() > 1 {
+            page.show(rounds::strata(record, held, site, language));
+        }
     }
     let schema = latest.map_or(&record.protocol.labels.issue, |round| &round.schema);
+    page.show(form(schema, record, language));
+    let codebook = Text::link(
+        language.pick("codebook", "livro de códigos"),
+        "codebook.html",
+    );
+    page.paragraph(prose!(language, "The decision rules are in the {codebook}.", "As regras de decisão estão no {codebook}."; codebook));
+    let by_models = record.prescreens.iter().chunk_by(|prescreen| {
+        language.list(
+            prescreen
+                .models
+                .iter()
+                .map(|m| format!("{} ({})", m.model, m.developer)),
+        )
+    });
+    for (models, prescreens) in &by_models {
+        let rounds = language.list(prescreens.map(|prescreen| format!("“{}”", prescreen.round)));
+        page.paragraph(say!(language,
+            "The pre-screen of {rounds} used {models}. It set the order in which people read, and replaced no person's label.",
+            "A pré-triagem de {rounds} usou {models}. Ela definiu a ordem de leitura e não substituiu nenhum rótulo humano."));
+    }
+}
+
+fn form(schema: &Schema, record: &Record, language: Language) -> Exhibit {
     let rows = schema.fields().iter().map(|field| {
         let kind = match field.kind {
             FieldKind::Criterion => {
@@ -226,7 +288,10 @@ fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
             field
                 .options
                 .iter()
-                .map(|option| record.quote(option, language))
+                .map(|option| match field.kind {
+                    FieldKind::Metrics => record.name_with_unit(option, language),
+                    _ => record.quote(option, language).to_owned(),
+                })
                 .join(", ")
         });
         cells![record.quote(field.title(), language), kind, values]
@@ -236,27 +301,11 @@ fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
         "What raters say of each issue",
         "O que os avaliadores registram de cada issue",
     );
-    page.show(Exhibit::new(
+    Exhibit::new(
         "label-schema",
         title,
         Table::new(columns, rows).without_empty_columns(),
-    ));
-    let codebook = Text::link(
-        language.pick("codebook", "livro de códigos"),
-        "codebook.html",
-    );
-    page.paragraph(prose!(language, "The decision rules are in the {codebook}.", "As regras de decisão estão no {codebook}."; codebook));
-    for prescreen in &record.prescreens {
-        let models = language.list(
-            prescreen
-                .models
-                .iter()
-                .map(|m| format!("{} ({})", m.model, m.developer)),
-        );
-        page.paragraph(say!(language,
-            "Round “{}” was pre-screened by {models}. This set the order in which people read, and gave no label that is reported.",
-            "A rodada “{}” passou por pré-triagem com {models}. Isso definiu a ordem de leitura e não gerou nenhum rótulo reportado.", prescreen.round));
-    }
+    )
 }
 
 fn analysis(page: &mut Page, plan: &Analysis, record: &Record) {
@@ -270,7 +319,7 @@ fn analysis(page: &mut Page, plan: &Analysis, record: &Record) {
     let mut passage = say!(
         language,
         "Every estimate says whose labels it rests on. Intervals are at 95%. A figure that would rest on fewer than {least} issues is withheld.",
-        "Cada estimativa informa de quais rótulos depende. Os intervalos são de 95%. Omite-se o número que dependeria de menos de {least} issues."
+        "Cada estimativa indica em quais rótulos se baseia. Os intervalos são de 95%. Estimativas baseadas em menos de {least} issues são omitidas."
     );
     if let Some(without) = &plan.without {
         let label = record.name(&without.label, language);
@@ -287,8 +336,8 @@ fn analysis(page: &mut Page, plan: &Analysis, record: &Record) {
             asked().any(|q| q.share.is_some()),
             say!(
                 language,
-                "Shares from people's final labels are weighted by the sample's design. Shares from the rules cover all kept issues, and stand beside them.",
-                "As proporções dos rótulos humanos finais são ponderadas pelo desenho amostral. As das regras abrangem todas as issues mantidas e aparecem ao lado."
+                "Shares from people's final labels are weighted by the sample's design, with a mid-p binomial interval at its effective size. Shares from the rules stand beside them; they cover all kept issues and have Wilson's interval.",
+                "As proporções dos rótulos humanos finais são ponderadas pelo desenho amostral, com intervalo binomial mid-p no tamanho efetivo da amostra. As das regras aparecem ao lado, abrangem todas as issues mantidas e têm intervalo de Wilson."
             ),
         ),
         (
@@ -303,8 +352,8 @@ fn analysis(page: &mut Page, plan: &Analysis, record: &Record) {
             asked().any(|q| q.rate.is_some()),
             say!(
                 language,
-                "A rate is the share of kept issues among all that name a combination. Repositories mined by search have no such denominator and get no rate. Each combination is compared with the rest by Fisher's exact test, with {correction} correction.",
-                "Uma taxa é a proporção de issues mantidas entre todas as que citam uma combinação. Repositórios minerados por busca não têm esse denominador e ficam sem taxa. Cada combinação é comparada com o restante pelo teste exato de Fisher, com correção de {correction}."
+                "A rate is the share of kept issues among all that name a combination, with Wilson's interval. Repositories mined by search have no such denominator and get no rate. Each combination is compared with the rest by Fisher's exact test, with {correction} correction.",
+                "Uma taxa é a proporção de issues mantidas entre todas as que citam uma combinação, com intervalo de Wilson. Repositórios minerados por busca não têm esse denominador e ficam sem taxa. Cada combinação é comparada com o restante pelo teste exato de Fisher, com correção de {correction}."
             ),
         ),
         (
@@ -312,7 +361,7 @@ fn analysis(page: &mut Page, plan: &Analysis, record: &Record) {
             say!(
                 language,
                 "An issue gives one value to a group of measurements, however many numbers it pastes. Medians have bootstrap intervals (seed {seed}), drawn by repository where there are enough. Groups are compared by the Kruskal-Wallis test, with {correction} correction, and by Cliff's delta.",
-                "Uma issue contribui com um só valor para um grupo de medições, por mais números que cole. As medianas têm intervalos bootstrap (semente {seed}), por repositório quando há repositórios suficientes. Os grupos são comparados pelo teste de Kruskal-Wallis, com correção de {correction}, e pelo delta de Cliff."
+                "Uma issue contribui com um só valor para um grupo de medições, ainda que traga muitos números. As medianas têm intervalos bootstrap (semente {seed}), por repositório quando há repositórios suficientes. Os grupos são comparados pelo teste de Kruskal-Wallis, com correção de {correction}, e pelo delta de Cliff."
             ),
         ),
     ];

@@ -12,7 +12,7 @@ use crate::report::pages::{
 };
 use crate::report::site::Site;
 use crate::report::text::Text;
-use crate::{prose, text};
+use crate::{prose, say, text};
 
 pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
     let mut page = super::start(
@@ -83,9 +83,10 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
             language,
         );
         let all = Text::link(
-            language.pick("All tables", "Todas as tabelas (em inglês)"),
+            say!(language, "the page of {}", "página de {}", question.id),
             format!("{}.html", questions::page_name(record, question)),
         );
+        let all = prose!(language, "Every figure and table is on {all}.", "Todas as figuras e tabelas estão na {all}, em inglês."; all);
         page.paragraph(Text::join([notes.into(), all], " "));
     }
 

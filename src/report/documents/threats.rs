@@ -12,14 +12,14 @@ use crate::report::page::Page;
 use crate::report::pages::agreement;
 use crate::report::text::Text;
 use crate::stats::agreement::panel::Outcome;
-use crate::{say, text};
+use crate::{prose, say, text};
 
 pub fn add(page: &mut Page, record: &Record) {
     let language = page.language;
     page.heading(language.pick("Threats to validity", "Ameaças à validade"));
     page.paragraph(language.pick(
-        "These follow from the record. Threats that are particular to the subject are for the authors to add.",
-        "Estas decorrem do registro. Cabe aos autores acrescentar as ameaças próprias do tema.",
+        "These threats follow from the study's record. Threats that are particular to the subject are for the authors to add.",
+        "As ameaças abaixo decorrem do registro do estudo. Cabe aos autores acrescentar as ameaças próprias do tema.",
     ));
     for (heading, threats) in [
         (
@@ -85,23 +85,27 @@ fn construct(record: &Record, language: Language) -> Vec<Text> {
             "As regras ou o corpus mudaram depois do sorteio da auditoria, e suas estimativas podem favorecer as regras.").into());
     }
     if let Some(without) = &record.protocol.analysis.without {
-        let count = record
-            .index
-            .count(&Selection::kept().with(&without.field, &without.value));
-        if count > 0 {
-            let (label, share) = (
+        let doubtful = Selection::kept().with(&without.field, &without.value);
+        if record.index.count(&doubtful) > 0 {
+            let (label, part) = (
                 record.name(&without.label, language),
-                language.fraction(count, record.index.count(&Selection::kept())),
+                of_kept(&doubtful, record, language),
             );
-            let threat = say!(
-                language,
-                "The {label} are {share} of those kept, and may not belong. Each result is also given without them.",
-                "As {label} são {share} das mantidas e podem estar fora do escopo. Cada resultado também é dado sem elas."
-            );
+            let threat = prose!(language,
+                "The {label} are {part}, and may be out of scope. Each answer is also given without them.",
+                "As {label} são {part} e podem estar fora do escopo. Cada resposta também é dada sem elas."; label, part);
             threats.push(text![threat, " ", RaterKind::Rule]);
         }
     }
     threats
+}
+
+/// `8 of the 182 kept issues (4.4%)`, with both counts linked.
+fn of_kept(selection: &Selection, record: &Record, language: Language) -> Text {
+    let (index, kept) = (&record.index, Selection::kept());
+    let share = language.fraction(index.count(selection), index.count(&kept));
+    let [part, whole] = [selection, &kept].map(|issues| index.cell(issues).text(language));
+    prose!(language, "{part} of the {whole} kept issues ({share})", "{part} das {whole} issues mantidas ({share})"; part, whole, share)
 }
 
 fn internal(record: &Record, language: Language) -> Vec<Text> {
@@ -118,7 +122,7 @@ fn internal(record: &Record, language: Language) -> Vec<Text> {
     }
     if asked().any(|question| question.comparison.is_some()) {
         threats.push(say!(language,
-            "Measurements were taken by reporters, under conditions that vary, and mostly when something was wrong. Pairs within one issue hold the most constant.",
+            "Measurements were taken by reporters, under conditions that vary, and mostly when something was wrong. Pairs within one issue are the best controlled.",
             "As medições foram feitas por quem relatou, em condições variadas e quase sempre diante de um problema. Os pares dentro de uma mesma issue são os mais controlados."));
     }
     let unfinished = record
@@ -150,16 +154,17 @@ fn external(record: &Record, language: Language) -> Vec<Text> {
     let counts = repositories
         .iter()
         .map(|repo| (index.count(&Selection::kept().with("repo", repo)), repo));
-    if let Some((most, repo)) = counts
+    if let Some((_, repo)) = counts
         .max()
         .filter(|(most, _)| repositories.len() > 1 && 4 * most > kept)
     {
-        let share = language.fraction(most, kept);
-        let threat = say!(
-            language,
-            "{repo} supplies {share} of the kept issues, so its habits weigh on every total.",
-            "{repo} fornece {share} das issues mantidas, e seus hábitos pesam em todos os totais."
+        let (repo, part) = (
+            repo.to_string(),
+            of_kept(&Selection::kept().with("repo", repo), record, language),
         );
+        let threat = prose!(language,
+            "{repo} supplies {part}, so its habits weigh on every total.",
+            "{repo} fornece {part}, e suas particularidades pesam em todos os totais."; repo, part);
         threats.push(text![threat, " ", RaterKind::Rule]);
     }
     let mut plain = Vec::new();
@@ -201,7 +206,7 @@ fn external(record: &Record, language: Language) -> Vec<Text> {
     } else {
         plain.push(say!(language,
             "The search strings do not bound the study, as the rules read every issue held. The rules' own vocabulary does, and so do the languages that it covers.",
-            "Os termos de busca não delimitam o estudo, pois as regras leem todas as issues armazenadas. Quem o delimita é o vocabulário das regras, com os idiomas que abrange."));
+            "Os termos de busca não delimitam o estudo, pois as regras leem todas as issues armazenadas. O que o delimita é o vocabulário das regras, restrito aos idiomas que ele abrange."));
     }
     threats.extend(plain.into_iter().map(Text::from));
     threats
@@ -234,12 +239,12 @@ fn conclusion(record: &Record, language: Language) -> Vec<Text> {
         say!(
             language,
             "Tests are corrected within a table, not across tables. With few issues, finding no difference does not show that there is none.",
-            "Os testes são corrigidos dentro de cada tabela, não entre tabelas. Com poucas issues, não achar diferença não prova que ela não exista."
+            "Os testes são corrigidos dentro de cada tabela, não entre tabelas. Com poucas issues, não encontrar diferença não prova que ela não exista."
         ),
         say!(
             language,
             "Issues are edited and deleted, so mining again gives another corpus. A replication should start from the archived one.",
-            "Issues são editadas e apagadas, e uma nova mineração dá outro corpus. Uma replicação deve partir do corpus arquivado."
+            "Issues são editadas e apagadas, e uma nova mineração produz outro corpus. Uma replicação deve partir do corpus arquivado."
         ),
     ];
     [reliability]

@@ -2,12 +2,11 @@
 
 use itertools::Itertools;
 
-use super::correction_name;
-use super::medians::{differs, label};
+use super::medians::{corrected_p, differs, label};
 use super::writer::{Breakdown, Strength, Writer};
-use crate::domain::answers::{Comparisons, Finding};
+use crate::domain::answers::{Comparisons, Finding, Panel};
 use crate::report::exhibit::Exhibit;
-use crate::report::table::{Cell, Table, Unit};
+use crate::report::table::{Cell, Table};
 use crate::report::text::capitalised;
 use crate::{cells, say};
 
@@ -21,111 +20,148 @@ impl Writer<'_> {
         let by = self.name(&comparisons.by);
         let within = language.list(comparisons.within.iter().map(|field| self.name(field)));
         let scope = match within.as_str() {
-            "" => say!(language, "across issues", "entre issues"),
+            "" => say!(
+                language,
+                "with nothing held constant",
+                "sem controle de outras variáveis"
+            ),
             _ => say!(language, "at equal {within}", "controlando por {within}"),
         };
-        let mut exhibits = Vec::new();
-        if finding.without.is_none() {
-            let metrics = comparisons.panels.chunk_by(|a, b| a.metric == b.metric);
-            let by_evidence = metrics.sorted_by_key(|panels| {
-                (
-                    !panels.iter().any(differs),
-                    !panels.iter().any(|p| p.test.is_some()),
-                    std::cmp::Reverse(panels.iter().map(|p| p.n.n).sum::<usize>()),
-                )
-            });
-            exhibits.extend(
-                by_evidence.filter_map(|panels| self.medians_figure(finding, comparisons, panels)),
-            );
-        }
-        exhibits.extend(self.comparison_tables(finding, comparisons));
-
+        let mut exhibits = match finding.without {
+            None => self.comparison_figures(finding, comparisons),
+            Some(_) => Vec::new(),
+        };
         let tests = comparisons
             .panels
             .iter()
             .filter(|panel| panel.test.is_some())
             .count();
-        let differing = comparisons
+        let found = comparisons
             .panels
             .iter()
             .filter(|panel| differs(panel))
+            .collect_vec();
+        let strength = match (within.is_empty(), tests, found.len()) {
+            // With nothing to test, single values are still something to show.
+            (true, 0, _) if !exhibits.is_empty() => Strength::SingleValues,
+            (_, 0, _) => Strength::TooFew,
+            (true, _, 0) => Strength::NoPooledDifference,
+            (true, ..) => Strength::PooledDifference,
+            (false, _, 0) => Strength::NoDifference,
+            (false, ..) => Strength::Difference,
+        };
+        let differing = found
+            .iter()
             .map(|panel| self.name(&panel.metric))
             .dedup()
             .collect_vec();
-        let (same, different) = match within.is_empty() {
-            true => (Strength::NoPooledDifference, Strength::PooledDifference),
-            false => (Strength::NoDifference, Strength::Difference),
-        };
-        // With nothing to test, single values are still something to show.
-        let too_few = match exhibits.first().and_then(|first| first.chart.as_ref()) {
-            Some(_) if within.is_empty() => Strength::SingleValues,
-            _ => Strength::TooFew,
-        };
-        let headline = match differing.as_slice() {
-            [] if tests == 0 => (
-                too_few,
-                say!(
-                    language,
-                    "Too few measurements to compare by {by} {scope}",
-                    "Poucas medições para comparar por {by}, {scope}"
-                ),
+        let metrics = capitalised(&language.list(&differing));
+        let mut headline = match differing.len() {
+            0 if tests == 0 => say!(
+                language,
+                "Too few measurements to compare by {by}",
+                "Não há medições suficientes para comparar por {by}"
             ),
-            [] => (
-                same,
-                say!(
-                    language,
-                    "No measurement clearly differs by {by} {scope}",
-                    "Nenhuma medição difere claramente por {by}, {scope}"
-                ),
+            0 => say!(
+                language,
+                "No measurement clearly differs by {by}",
+                "Nenhuma medição difere claramente por {by}"
             ),
-            [_] => {
-                let metric = capitalised(&language.list(differing));
-                (
-                    different,
-                    say!(
-                        language,
-                        "{metric} differs by {by} {scope}",
-                        "{metric} difere por {by}, {scope}"
-                    ),
-                )
-            }
-            _ => {
-                let metrics = capitalised(&language.list(differing));
-                (
-                    different,
-                    say!(
-                        language,
-                        "{metrics} differ by {by} {scope}",
-                        "{metrics} diferem por {by}, {scope}"
-                    ),
-                )
-            }
+            1 => say!(
+                language,
+                "{metrics} differs by {by}",
+                "{metrics} difere por {by}"
+            ),
+            _ => say!(
+                language,
+                "{metrics} differ by {by}",
+                "{metrics} diferem por {by}"
+            ),
         };
-        let heading = say!(language, "By {by}, {scope}", "Por {by}, {scope}");
-        Breakdown::new(heading, headline, finding, exhibits)
+        if tests > 0 || !within.is_empty() {
+            headline = format!("{headline}, {scope}");
+        }
+        if !within.is_empty() && (1..tests).contains(&found.len()) {
+            headline += &say!(
+                language,
+                ", in {} of {tests} tests",
+                ", em {} de {tests} testes",
+                found.len()
+            );
+        }
+        let subject = say!(language, "by {by}, {scope}", "por {by}, {scope}");
+        exhibits.extend(self.comparison_tables(finding, comparisons, &subject));
+        Breakdown::new(
+            capitalised(&subject),
+            (strength, headline),
+            finding,
+            exhibits,
+        )
     }
 
-    fn comparison_tables(&mut self, finding: &Finding, comparisons: &Comparisons) -> Vec<Exhibit> {
+    /// One per kind of measurement, the best evidence first. After the first, those with no test
+    /// are folded away.
+    fn comparison_figures(&mut self, finding: &Finding, comparisons: &Comparisons) -> Vec<Exhibit> {
+        let is_tested = |panels: &[Panel]| panels.iter().any(|panel| panel.test.is_some());
+        let metrics = comparisons.panels.chunk_by(|a, b| a.metric == b.metric);
+        let by_evidence = metrics.sorted_by_key(|panels| {
+            let issues: usize = panels.iter().map(|panel| panel.n.n).sum();
+            (
+                !panels.iter().any(differs),
+                !is_tested(panels),
+                std::cmp::Reverse(issues),
+            )
+        });
+        let untested = self.language.pick(
+            "Further measurements, with too few issues for a test",
+            "Outras medições, com issues insuficientes para um teste",
+        );
+        let mut figures = Vec::new();
+        for panels in by_evidence {
+            let is_open = figures.is_empty() || is_tested(panels);
+            let figure = self.medians_figure(finding, comparisons, panels);
+            figures.extend(figure.map(|figure| {
+                if is_open {
+                    figure
+                } else {
+                    figure.folded(untested)
+                }
+            }));
+        }
+        figures
+    }
+
+    fn comparison_tables(
+        &mut self,
+        finding: &Finding,
+        comparisons: &Comparisons,
+        subject: &str,
+    ) -> Vec<Exhibit> {
         let language = self.language;
         let (mut medians, mut tests, mut deltas) = (Vec::new(), Vec::new(), Vec::new());
         for panel in &comparisons.panels {
-            let leading = [self.column(&panel.metric)]
-                .into_iter()
-                .chain(panel.values.clone());
-            let leading = leading.map(Cell::from).collect_vec();
+            let leading = [
+                cells![self.column(&panel.metric)],
+                self.stratum(comparisons, panel),
+            ]
+            .concat();
             let with = |cells: Vec<Cell>| [leading.clone(), cells].concat();
             for group in &panel.groups {
                 let (n, median) = self.median(finding, group, &label(panel, group));
-                let resampled = group.median.map(|median| match median.by_repository {
-                    true => language.pick("repositories", "repositórios"),
-                    false => "issues",
-                });
+                let resampled = group.median.filter(|median| median.by_repository);
+                let resampled =
+                    resampled.map(|_| language.pick("by repository", "por repositório"));
                 medians.push(with(cells![&group.group, n, median, resampled]));
             }
-            tests.extend(panel.test.map(|test| {
-                let p = Cell::of(Unit::PValue, test.significance.adjusted, None);
-                with(cells![test.n, test.degrees_of_freedom, test.h, p])
-            }));
+            if let Some(test) = panel.test {
+                let n = self.count(finding, &panel.tested, &format!("{}, tested", panel.metric));
+                tests.push(with(cells![
+                    n,
+                    test.degrees_of_freedom,
+                    test.h,
+                    corrected_p(panel)
+                ]));
+            }
             deltas.extend(
                 panel
                     .contrasts
@@ -133,15 +169,12 @@ impl Writer<'_> {
                     .map(|c| with(cells![&c.group, &c.against, c.delta])),
             );
         }
-        let (by, correction) = (
-            self.column(&comparisons.by),
-            correction_name(comparisons.correction),
-        );
+        let by = self.column(&comparisons.by);
         let least = self.record.protocol.analysis.min_cases;
         let parts = [
             (
                 "",
-                say!(language, "Every median", "Todas as medianas"),
+                say!(language, "Medians", "Medianas"),
                 say!(
                     language,
                     "One value per issue. A median needs {least} issues.",
@@ -158,16 +191,12 @@ impl Writer<'_> {
             (
                 "-tests",
                 say!(language, "Kruskal-Wallis tests", "Testes de Kruskal-Wallis"),
-                say!(
-                    language,
-                    "With {correction} correction. A stratum that is not listed has too few issues.",
-                    "Com correção de {correction}. Um estrato ausente tem poucas issues."
-                ),
+                self.test_method(comparisons),
                 vec![
-                    "n",
+                    language.pick("Issues tested", "Issues testadas"),
                     language.pick("df", "gl"),
                     "H",
-                    language.pick("Corrected p", "p corrigido"),
+                    self.p_column(),
                 ],
                 tests,
             ),
@@ -197,10 +226,13 @@ impl Writer<'_> {
             let table = Table::new(columns, rows).without_empty_columns();
             let exhibit = Exhibit::new(
                 &format!("{}{suffix}", finding.name),
-                capitalised(&title),
+                format!("{title} {subject}"),
                 table,
             );
-            self.exhibit(finding, exhibit, &shown).folded(title)
+            self.exhibit(finding, exhibit, &shown).folded(language.pick(
+                "Tables of the medians and of any tests",
+                "Tabelas das medianas e dos testes",
+            ))
         });
         tables.collect()
     }

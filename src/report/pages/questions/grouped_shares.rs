@@ -9,10 +9,16 @@ use crate::report::chart::{Heat, Of, Panels};
 use crate::report::exhibit::Exhibit;
 use crate::report::pages::every_period;
 use crate::report::table::{Cell, Table};
-use crate::report::text::capitalised;
-use crate::{cells, say};
+use crate::{cells, say, text};
 
 const CHARTED_GROUPS: usize = 20;
+
+/// A group that has shares to draw.
+struct Charted<'a> {
+    group: &'a ShareGroup,
+    n: Cell,
+    marks: Vec<Cell>,
+}
 
 impl Writer<'_> {
     pub(super) fn grouped_shares(
@@ -24,11 +30,8 @@ impl Writer<'_> {
         let language = self.language;
         let field = shares.by.as_deref().unwrap_or_default();
         let (of, by) = (self.name(&shares.of), self.name(field));
-        let charted = match &first.figures {
-            Figures::Shares(first) => values(first).chain(values(shares)),
-            _ => values(shares).chain(values(shares)),
-        };
-        let charted = charted.unique().take(CHARTED_VALUES).collect_vec();
+        let mut charted = self.ordered([shares].into_iter());
+        charted.truncate(CHARTED_VALUES);
 
         let (mut rows, mut pivot) = (Vec::new(), Vec::new());
         for group in &shares.groups {
@@ -50,7 +53,7 @@ impl Writer<'_> {
                 ]);
             }
             if marks.iter().any(|mark| mark.quantity().is_some()) {
-                pivot.push((group, marks));
+                pivot.push(Charted { group, n, marks });
             }
         }
         let (by_column, of_column) = (self.column(field), self.column(&shares.of));
@@ -70,67 +73,37 @@ impl Writer<'_> {
             Table::new(columns, rows).without_empty_columns(),
         );
 
-        let least = self.record.protocol.analysis.min_cases;
-        let mut shown = say!(
+        let shown = say!(
             language,
-            "Share of each {of}, by {by}, with 95% intervals. A group needs {least} issues.",
-            "Proporção de cada valor de {of}, por {by}, com intervalos de 95%. Um grupo precisa de {least} issues."
+            "Share of each {of}, by {by}, with 95% intervals.",
+            "Proporção de issues por {of} e {by}, com intervalos de 95%."
         );
+        let mut exhibit = self.exhibit(finding, exhibit, &shown);
         if headline.0 == Strength::PooledDifference {
-            shown += language.pick(
-                " The headline names the widest gap, and is not a test.",
-                " O título cita a maior diferença e não é um teste.",
-            );
+            exhibit = exhibit.remark(language.pick(
+                "A title that contrasts two groups names the intervals that lie furthest apart, and is not a test.",
+                "Um título que contrasta dois grupos cita os intervalos mais afastados e não é um teste.",
+            ));
         }
-        let columns = [&*by_column].into_iter().chain(
-            charted
-                .into_iter()
-                .map(|value| self.record.quote(value, language)),
-        );
+        if let Some(unstated) = self
+            .unstated(field)
+            .filter(|&value| pivot.iter().any(|row| name(row.group) == value))
+        {
+            let unstated = self.value(field, unstated);
+            exhibit = exhibit.remark(say!(
+                language,
+                "Comparisons by {by} leave “{unstated}” aside.",
+                "As comparações por {by} desconsideram “{unstated}”."
+            ));
+        }
+        let exhibit = shares.powered_by.into_iter().fold(exhibit, Exhibit::basis);
         let exhibit = if pivot.is_empty() {
             exhibit.folded(self.labels(finding.labels))
-        } else if matches!(field, "quarter" | "year") && pivot.len() > 2 {
-            let periods = pivot
-                .into_iter()
-                .map(|(group, marks)| (name(group).to_owned(), marks));
-            let periods = every_period(periods.sorted_by(|a, b| a.0.cmp(&b.0)));
-            let gaps = periods.iter().any(|row| row.len() == 1).then(|| {
-                language.pick(
-                    "A gap is a period with too few.",
-                    "Uma lacuna é um período com poucas.",
-                )
-            });
-            exhibit.legend(gaps.unwrap_or_default()).chart(Of(
-                Table::new(columns, periods),
-                Panels(finding.labels.into()),
-            ))
         } else {
-            let exhibit = match pivot.len() > CHARTED_GROUPS {
-                true => exhibit.legend(&say!(
-                    language,
-                    "The {CHARTED_GROUPS} largest groups are drawn.",
-                    "Aparecem os {CHARTED_GROUPS} maiores grupos."
-                )),
-                false => exhibit,
-            };
-            pivot.sort_by_key(|(group, _)| std::cmp::Reverse(group.n.n));
-            let rows = pivot
-                .into_iter()
-                .take(CHARTED_GROUPS)
-                .map(|(group, marks)| {
-                    let label = format!(
-                        "{} ({})",
-                        self.record.quote(name(group), language),
-                        language.count(group.n.n)
-                    );
-                    [cells![label], marks].concat()
-                });
-            exhibit.chart(Of(Table::new(columns, rows), Heat(finding.labels.into())))
+            let values = charted.iter().map(|value| self.value(&shares.of, value));
+            let columns = [by_column].into_iter().chain(values).collect();
+            self.draw_groups(exhibit, finding, shares, first, columns, pivot)
         };
-        let exhibit = shares
-            .powered_by
-            .into_iter()
-            .fold(self.exhibit(finding, exhibit, &shown), Exhibit::basis);
         Breakdown::new(
             say!(language, "By {by}", "Por {by}"),
             headline,
@@ -139,27 +112,79 @@ impl Writer<'_> {
         )
     }
 
-    /// The value whose intervals lie furthest apart in two groups, if any two do not overlap.
-    fn widest_contrast(&self, shares: &Shares, field: &str) -> (Strength, String) {
-        let (language, by) = (self.language, self.name(field));
-        // A group that stands for "not stated" makes a poor headline.
-        let unstated = self
-            .record
-            .protocol
+    /// Periods as lines, and other groups as a matrix with its rows in the order of `first`.
+    fn draw_groups(
+        &self,
+        exhibit: Exhibit,
+        finding: &Finding,
+        shares: &Shares,
+        first: &Finding,
+        columns: Vec<String>,
+        mut pivot: Vec<Charted>,
+    ) -> Exhibit {
+        let (language, ink) = (self.language, finding.labels.into());
+        let field = shares.by.as_deref().unwrap_or_default();
+        let small = shares.groups.len() - pivot.len();
+        if matches!(field, "quarter" | "year") && pivot.len() > 2 {
+            let periods = pivot
+                .into_iter()
+                .map(|row| (name(row.group).to_owned(), row.marks));
+            let periods = every_period(periods.sorted_by(|a, b| a.0.cmp(&b.0)));
+            let legend = self.left_out(small, "period", ["período", "períodos"]);
+            return exhibit
+                .legend(&legend)
+                .chart(Of(Table::new(columns, periods), Panels(ink)));
+        }
+        let mut exhibit = exhibit.legend(&self.left_out(small, "group", ["grupo", "grupos"]));
+        if pivot.len() > CHARTED_GROUPS {
+            pivot.sort_by_key(|row| std::cmp::Reverse(row.group.n.n));
+            pivot.truncate(CHARTED_GROUPS);
+            exhibit = exhibit.legend(&say!(
+                language,
+                "The {CHARTED_GROUPS} largest groups are drawn.",
+                "Aparecem os {CHARTED_GROUPS} maiores grupos."
+            ));
+        }
+        if let Figures::Shares(first) = &first.figures {
+            let place = |group: &ShareGroup| {
+                first
+                    .groups
+                    .iter()
+                    .position(|other| other.group == group.group)
+            };
+            pivot.sort_by_key(|row| place(row.group).unwrap_or(usize::MAX));
+        }
+        let rows = pivot.into_iter().map(|Charted { group, n, marks }| {
+            let label = text![
+                self.value(field, name(group)),
+                " (n\u{a0}=\u{a0}",
+                n.text(language),
+                ")"
+            ];
+            [cells![label], marks].concat()
+        });
+        exhibit.chart(Of(Table::new(columns, rows), Heat(ink)))
+    }
+
+    /// The value of `field` that stands for “not stated”, which makes a poor headline.
+    fn unstated(&self, field: &str) -> Option<&str> {
+        let protocol = self.record.protocol;
+        let without = protocol.analysis.without.as_ref()?;
+        let default = protocol
             .filter
             .classifier(field)
             .map(|classifier| &classifier.default);
-        let doubtful = self
-            .record
-            .protocol
-            .analysis
-            .without
-            .as_ref()
-            .filter(|without| without.field == field || Some(&without.value) == unstated);
+        (without.field == field || default == Some(&without.value)).then_some(&without.value)
+    }
+
+    /// The value whose intervals lie furthest apart in two groups, if any two do not overlap.
+    fn widest_contrast(&self, shares: &Shares, field: &str) -> (Strength, String) {
+        let (language, by) = (self.language, self.name(field));
+        let unstated = self.unstated(field);
         let groups = shares
             .groups
             .iter()
-            .filter(|group| doubtful.is_none_or(|without| without.value != name(group)));
+            .filter(|group| Some(name(group)) != unstated);
         let contrasts = values(shares).enumerate().filter_map(|(index, value)| {
             let estimates = groups
                 .clone()
@@ -175,19 +200,15 @@ impl Writer<'_> {
         });
         match contrasts.max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((gap, value, (few, low), (many, high))) if gap > 0.0 => {
-                let [value, few, many] =
-                    [value, few, many].map(|text| self.record.quote(text, language));
-                let (value, low, high) = (
-                    capitalised(value),
-                    language.percent(low.value),
-                    language.percent(high.value),
-                );
+                let [few, many] = [few, many].map(|group| self.value(field, group));
+                let [low, high] = [low, high].map(|share| language.percent(share.value));
+                let value = self.value(&shares.of, value);
                 (
                     Strength::PooledDifference,
                     say!(
                         language,
-                        "{value} makes up {high} of the issues for {many}, against {low} for {few}",
-                        "{value} responde por {high} das issues em {many}, contra {low} em {few}"
+                        "By {by}, {value} makes up {high} of the issues for {many}, against {low} for {few}",
+                        "Por {by}, {value} responde por {high} das issues em {many}, contra {low} em {few}"
                     ),
                 )
             }
@@ -204,7 +225,7 @@ impl Writer<'_> {
                 say!(
                     language,
                     "Too few issues to compare shares by {by}",
-                    "Poucas issues para comparar proporções por {by}"
+                    "Não há issues suficientes para comparar proporções por {by}"
                 ),
             ),
         }

@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
-use super::correction_name;
 use super::writer::{SIGNIFICANT, Writer};
-use crate::domain::answers::{Comparisons, Finding, MedianGroup, Panel};
+use super::{correction_name, listed_keys};
+use crate::domain::answers::{Comparisons, Count, Finding, MedianGroup, Panel};
 use crate::report::chart::{Bars, Of};
 use crate::report::exhibit::Exhibit;
 use crate::report::table::{Cell, Table, Unit};
@@ -26,7 +26,7 @@ impl Writer<'_> {
     ) -> Option<Exhibit> {
         let language = self.language;
         let least = self.record.protocol.analysis.min_cases;
-        let (mut rows, mut charted, mut points) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut rows, mut charted, mut drawn) = (Vec::new(), Vec::new(), Vec::new());
         for panel in panels {
             let mut groups = panel
                 .groups
@@ -38,107 +38,151 @@ impl Writer<'_> {
                 groups = panel.groups.iter().filter(|_| is_shown).collect();
             }
             let heading = self.panel_heading(comparisons, panel);
-            for group in groups {
+            for (index, group) in groups.into_iter().enumerate() {
                 let (n, median) = self.median(finding, group, &label(panel, group));
-                rows.push(cells![&group.group, &heading, n, median.clone()]);
-                charted.push(cells![
-                    &group.group,
-                    &heading,
-                    language.issues(group.n.n),
-                    median
-                ]);
-                points.push(group.points.clone());
+                let name = self.value(&comparisons.by, &group.group);
+                charted.push(cells![&name, &heading, self.issues(&n), median.clone()]);
+                let own = cells![name, n, median, corrected_p(panel).filter(|_| index == 0)];
+                rows.push([self.stratum(comparisons, panel), own].concat());
+                drawn.push(group);
             }
         }
-        let (low, high) = points
-            .iter()
-            .flatten()
-            .copied()
-            .minmax_by(f64::total_cmp)
-            .into_option()?;
-        let (measured, correction) = (
-            self.column(&panels[0].metric),
-            correction_name(comparisons.correction),
-        );
-        let mut shown = say!(
-            language,
-            "{measured}: medians of {least} or more issues, with 95% bootstrap intervals.",
-            "{measured}: medianas de {least} ou mais issues, com intervalos bootstrap de 95%."
-        );
-        let is_tested = panels.iter().any(|panel| panel.test.is_some());
-        if is_tested {
-            shown += &say!(
-                language,
-                " Kruskal-Wallis p with {correction} correction.",
-                " p de Kruskal-Wallis com correção de {correction}."
-            );
-        }
+        let points = drawn.iter().map(|group| group.points.clone()).collect_vec();
+        let values = points.iter().flatten().copied();
+        let (low, high) = values.minmax_by(f64::total_cmp).into_option()?;
+        let measured = self.column(&panels[0].metric);
         let mut dots = Bars::of(3, finding.labels)
             .grouped_by(1)
             .noted(2)
             .among(points)
+            .along(&measured)
             .first(CHARTED_ROWS);
-        let mut legend = self.dot_legend().to_owned();
         if low > 0.0 && high / low > LINEAR_SPAN {
             dots = dots.logarithmic();
-            legend += language.pick(" Logarithmic axis.", " Eixo logarítmico.");
         }
+
+        let fields = comparisons.within.iter().chain([&comparisons.by]);
+        let own = ["Issues", self.median_column(), self.p_column()].map(str::to_owned);
+        let table = Table::new(fields.map(|field| self.column(field)).chain(own), rows);
+        let id = format!("{}-{}", finding.name, panels[0].metric);
+        let title = self.medians_title(comparisons, panels);
+        let keys = drawn
+            .iter()
+            .flat_map(|group| listed_keys(&group.n))
+            .collect_vec();
+        let size = self.size(finding, &Count::of(&keys));
+        let small = panels
+            .iter()
+            .flat_map(|panel| &panel.groups)
+            .filter(|group| group.median.is_none());
+        let small = small.count() - drawn.iter().filter(|group| group.median.is_none()).count();
+        let mut exhibit = Exhibit::new(&id, title, table.without_empty_columns())
+            .note(self.note(finding, [format!("{measured}.").into(), size]))
+            .remark(say!(
+                language,
+                "A group of {least} or more issues has its median, with a 95% bootstrap interval.",
+                "Um grupo de {least} ou mais issues tem sua mediana, com intervalo bootstrap de 95%."
+            ))
+            .legend(self.dot_legend())
+            .legend(&self.left_out(small, "group", ["grupo", "grupos"]))
+            .chart(Of(Table::new(["", "", "", self.median_column()], charted), dots));
+        if drawn.iter().filter(|group| group.median.is_some()).count() > 1 {
+            exhibit = exhibit.remark(self.test_method(comparisons));
+        }
+        Some(self.noted(exhibit, finding))
+    }
+
+    fn medians_title(&self, comparisons: &Comparisons, panels: &[Panel]) -> String {
+        let language = self.language;
         let (metric, by) = (
             capitalised(&self.name(&panels[0].metric)),
             self.name(&comparisons.by),
         );
-        let title = match (
-            panels.iter().filter(|panel| differs(panel)).count(),
-            panels.iter().filter(|panel| panel.test.is_some()).count(),
-        ) {
-            (_, 0) => say!(
+        let tested = panels
+            .iter()
+            .filter(|panel| panel.test.is_some())
+            .collect_vec();
+        let found = tested.iter().filter(|panel| differs(panel)).count();
+        match (found, tested.as_slice()) {
+            (_, []) => say!(
                 language,
-                "{metric} by {by}: too few for a test",
-                "{metric} por {by}: poucos casos para um teste"
+                "{metric} by {by}: too few issues for a test",
+                "{metric} por {by}: issues insuficientes para um teste"
             ),
             (0, _) => say!(
                 language,
                 "{metric} shows no clear difference by {by}",
                 "{metric} não mostra diferença clara por {by}"
             ),
-            (_, 1) => say!(
+            (_, [panel]) if comparisons.within.is_empty() => {
+                let medians = panel
+                    .groups
+                    .iter()
+                    .filter_map(|group| Some((&group.group, group.median?.estimate.value)));
+                let ends = medians.minmax_by(|a, b| a.1.total_cmp(&b.1)).into_option();
+                let range = ends.map(|ends| {
+                    let [low, high] = <[_; 2]>::from(ends).map(|(group, median)| {
+                        format!(
+                            "{} ({})",
+                            language.number(median),
+                            self.value(&comparisons.by, group)
+                        )
+                    });
+                    say!(
+                        language,
+                        ": medians run from {low} to {high}",
+                        ": as medianas vão de {low} a {high}"
+                    )
+                });
+                say!(
+                    language,
+                    "{metric} differs by {by}{}",
+                    "{metric} difere por {by}{}",
+                    range.unwrap_or_default()
+                )
+            }
+            (_, [_]) => say!(
                 language,
-                "{metric} differs by {by}",
-                "{metric} difere por {by}"
+                "{metric} differs by {by} in the one stratum tested",
+                "{metric} difere por {by} no único estrato testado"
             ),
-            (found, tests) => say!(
+            _ => say!(
                 language,
-                "{metric} differs by {by} in {found} of {tests} strata",
-                "{metric} difere por {by} em {found} de {tests} estratos"
+                "{metric} differs by {by} in {found} of {} strata tested",
+                "{metric} difere por {by} em {found} de {} estratos testados",
+                tested.len()
             ),
-        };
-        let columns = [
-            &*self.column(&comparisons.by),
-            language.pick("Stratum", "Estrato"),
-            "Issues",
-            self.median_column(),
-        ];
-        let id = format!("{}-{}", finding.name, panels[0].metric);
-        let exhibit = Exhibit::new(&id, title, Table::new(columns, rows))
-            .legend(&legend)
-            .chart(Of(Table::new(columns, charted), dots));
-        Some(self.noted(finding, exhibit, shown.into()))
+        }
+    }
+
+    pub(super) fn test_method(&self, comparisons: &Comparisons) -> String {
+        let correction = correction_name(comparisons.correction);
+        say!(
+            self.language,
+            "Tests are Kruskal-Wallis, with {correction} correction. An issue that measures several groups is tested only in its first, which can leave too few.",
+            "Os testes são de Kruskal-Wallis, com correção de {correction}. Uma issue que mede vários grupos só é testada no primeiro, o que pode deixar casos insuficientes."
+        )
+    }
+
+    /// The values that the panel holds constant.
+    pub(super) fn stratum(&self, comparisons: &Comparisons, panel: &Panel) -> Vec<Cell> {
+        let named = comparisons.within.iter().zip(&panel.values);
+        named
+            .map(|(field, value)| self.value(field, value).into())
+            .collect()
     }
 
     /// What the panel holds constant, and its test.
     fn panel_heading(&self, comparisons: &Comparisons, panel: &Panel) -> String {
+        let language = self.language;
         let named = comparisons.within.iter().zip(&panel.values);
-        let named = named.map(|(field, value)| format!("{}: {value}", self.column(field)));
-        let p = panel.test.map(|test| {
-            Cell::of(Unit::PValue, test.significance.adjusted, None).plain(self.language)
-        });
-        let outcome = match p {
-            Some(p) => Some(
-                p.strip_prefix('<')
-                    .map_or(format!("p = {p}"), |bound| format!("p < {bound}")),
-            ),
+        let named = named
+            .map(|(field, value)| format!("{}: {}", self.column(field), self.value(field, value)));
+        let outcome = match corrected_p(panel).map(|p| p.plain(language).replace('<', "<\u{a0}")) {
+            Some(p) if p.starts_with('<') => Some(format!("p\u{a0}{p}")),
+            Some(p) => Some(format!("p\u{a0}=\u{a0}{p}")),
             None if comparisons.within.is_empty() => None,
-            None => Some(say!(self.language, "no test", "sem teste")),
+            None => Some(say!(language, "too few to test", "sem teste")),
         };
         named.chain(outcome).join(" · ")
     }
@@ -169,6 +213,14 @@ impl Writer<'_> {
     pub(super) fn median_column(&self) -> &'static str {
         self.language.pick("Median (95% CI)", "Mediana (IC 95%)")
     }
+}
+
+pub(super) fn corrected_p(panel: &Panel) -> Option<Cell> {
+    Some(Cell::of(
+        Unit::PValue,
+        panel.test?.significance.adjusted,
+        None,
+    ))
 }
 
 pub(super) fn differs(panel: &Panel) -> bool {

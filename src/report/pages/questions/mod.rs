@@ -11,10 +11,13 @@ mod writer;
 
 pub use notes::notes;
 
+use itertools::Itertools;
+
 use crate::domain::answers::{Count, IssueSet, Note};
 use crate::domain::issue::IssueKey;
 use crate::domain::protocol::analysis::{Correction, Question};
 use crate::report::Record;
+use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
 use crate::report::links::Selection;
 use crate::report::page::Page;
@@ -23,6 +26,9 @@ use crate::report::table::Cell;
 use crate::report::text::{Text, slug};
 use crate::text;
 use writer::{Breakdown, Writer};
+
+/// With so many further results, they are listed under a page's lead figure.
+const LISTED_BREAKDOWNS: usize = 3;
 
 /// A question's answer in short, for the overview and the study report.
 pub struct Summary {
@@ -64,26 +70,30 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
         site,
         language,
         question,
+        answer,
     };
-    writer.offer_numbers(answer);
-    for (index, breakdown) in writer.breakdowns(answer).into_iter().enumerate() {
-        if index == 0 {
-            page.headline.clone_from(&breakdown.headline);
-            page.lede = text![&question.text, " ", breakdown.labels];
-        } else {
-            page.heading(&breakdown.heading);
-            if breakdown
-                .exhibits
-                .first()
-                .is_none_or(|first| first.is_folded())
-            {
-                page.paragraph(format!("{}.", breakdown.headline));
-            }
+    writer.offer_numbers();
+    let mut breakdowns = writer.breakdowns().into_iter();
+    if let Some(lead) = breakdowns.next() {
+        page.headline.clone_from(&lead.headline);
+        page.lede = text![&question.text, " ", lead.labels];
+        show(lead, &mut page);
+    }
+    let answered = breakdowns
+        .as_slice()
+        .iter()
+        .filter(|other| other.is_answered());
+    if answered.count() >= LISTED_BREAKDOWNS {
+        page.heading("The rest in short");
+        let anchor = |other: &Breakdown| Some(format!("#on-{}", slug(&other.heading)));
+        page.list(in_short(breakdowns.as_slice(), anchor, language));
+    }
+    for breakdown in breakdowns {
+        page.heading(&breakdown.heading);
+        if breakdown.exhibits.first().is_none_or(Exhibit::is_folded) {
+            page.paragraph(format!("{}.", breakdown.headline));
         }
-        let mut exhibits = breakdown.exhibits.into_iter();
-        exhibits.by_ref().take(1).for_each(|first| page.show(first));
-        page.caution(breakdown.caveat.unwrap_or_default());
-        exhibits.for_each(|exhibit| page.show(exhibit));
+        show(breakdown, &mut page);
     }
     if !answer.notes.is_empty() {
         page.heading("What is missing");
@@ -93,6 +103,15 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
         page.pending("Human labels", record.standing("labelling"));
     }
     page
+}
+
+fn show(breakdown: Breakdown, page: &mut Page) {
+    let mut exhibits = breakdown.exhibits.into_iter().peekable();
+    if let Some(first) = exhibits.next_if(|first| !first.is_folded()) {
+        page.show(first);
+    }
+    page.caution(breakdown.caveat.unwrap_or_default());
+    exhibits.for_each(|exhibit| page.show(exhibit));
 }
 
 pub fn summary(
@@ -106,17 +125,18 @@ pub fn summary(
         site,
         language,
         question,
+        answer: record.answer(question)?,
     };
-    let mut breakdowns = writer.breakdowns(record.answer(question)?).into_iter();
+    let mut breakdowns = writer.breakdowns().into_iter();
     Some(Summary {
         lead: breakdowns.next()?,
-        others: breakdowns.map(|other| sentence(&other)).collect(),
+        others: in_short(breakdowns.as_slice(), |_| None, language),
     })
 }
 
 impl Summary {
     pub fn sentence(&self) -> Text {
-        sentence(&self.lead)
+        sentence(&self.lead, (&self.lead.headline).into())
     }
 
     /// Shows the lead figure, and the headline unless that is the figure's title.
@@ -136,14 +156,40 @@ impl Summary {
     }
 }
 
-fn sentence(breakdown: &Breakdown) -> Text {
+/// A sentence for each breakdown that has a result, and one for all that have too few issues.
+fn in_short(
+    breakdowns: &[Breakdown],
+    href: impl Fn(&Breakdown) -> Option<String>,
+    language: Language,
+) -> Vec<Text> {
+    let linked = |words: &String, breakdown| match href(breakdown) {
+        Some(href) => Text::link(words, href),
+        None => words.into(),
+    };
+    let (answered, unanswered): (Vec<_>, Vec<_>) =
+        breakdowns.iter().partition(|one| one.is_answered());
+    let answered = answered.into_iter();
+    let mut items = answered
+        .map(|one| sentence(one, linked(&one.headline, one)))
+        .collect_vec();
+    if !unanswered.is_empty() {
+        let start = language.pick(
+            "Too little data to compare: ",
+            "Faltam dados para comparar: ",
+        );
+        let named = unanswered.into_iter().map(|one| {
+            let (by, rest) = one.heading.split_once(' ').unwrap_or_default();
+            linked(&format!("{} {rest}", by.to_lowercase()), one)
+        });
+        items.push(text![start, Text::join(named, "; "), "."]);
+    }
+    items
+}
+
+fn sentence(breakdown: &Breakdown, headline: Text) -> Text {
     let caveat = breakdown.caveat.clone().unwrap_or_default();
     Text::join(
-        [
-            format!("{}.", breakdown.headline).into(),
-            caveat.into(),
-            breakdown.labels.into(),
-        ],
+        [text![headline, "."], caveat.into(), breakdown.labels.into()],
         " ",
     )
 }
@@ -158,16 +204,22 @@ fn selection(count: &Count, label: &str, site: &mut Site) -> Selection {
                 selection.with(&c.field, &c.value)
             }
         }),
-        IssueSet::Keys(keys) => {
-            let keys = keys.iter().flat_map(|(repo, numbers)| {
-                numbers.iter().map(|&number| IssueKey {
-                    repo: repo.clone(),
-                    number,
-                })
-            });
-            site.set(label, keys)
-        }
+        IssueSet::Keys(_) => site.set(label, listed_keys(count)),
     }
+}
+
+/// None for a count that conditions describe.
+fn listed_keys(count: &Count) -> Vec<IssueKey> {
+    let IssueSet::Keys(by_repository) = &count.issues else {
+        return Vec::new();
+    };
+    let keys = by_repository.iter().flat_map(|(repo, numbers)| {
+        numbers.iter().map(|&number| IssueKey {
+            repo: repo.clone(),
+            number,
+        })
+    });
+    keys.collect()
 }
 
 pub fn count_cell(count: &Count, label: &str, site: &mut Site) -> Cell {

@@ -4,66 +4,152 @@ use itertools::Itertools;
 
 use super::correction_name;
 use super::writer::{Breakdown, SIGNIFICANT, Strength, Writer};
-use crate::domain::answers::{Finding, RateRow, Rates};
+use crate::domain::answers::{Finding, RateRow, Rates, Significance};
+use crate::domain::estimate::Estimate;
 use crate::report::chart::{Bars, Of};
 use crate::report::exhibit::Exhibit;
 use crate::report::table::{Cell, Table, Unit};
 use crate::report::text::capitalised;
-use crate::{cells, say};
+use crate::{cells, say, text};
 
 const CHARTED_ROWS: usize = 12;
+
+/// A combination with its linked numbers.
+struct Row<'a> {
+    rate_row: &'a RateRow,
+    values: Vec<String>,
+    kept: Cell,
+    /// The numerator, the denominator and the rate.
+    fraction: Option<[Cell; 3]>,
+}
 
 impl Writer<'_> {
     pub(super) fn rates(&mut self, finding: &Finding, rates: &Rates) -> Breakdown {
         let language = self.language;
         let by = rates.by.iter().map(|field| self.name(field)).join(" × ");
-        let (mut rows, mut counted, mut rated) = (Vec::new(), Vec::new(), Vec::new());
+        let rows = rates
+            .rows
+            .iter()
+            .map(|row| self.rate_row(finding, rates, row))
+            .collect_vec();
+        let (table, headline) = (
+            self.rate_table(rates, &rows),
+            self.rate_headline(rates, &by),
+        );
+
+        let counted = say!(language, "Kept issues by {by}", "Issues mantidas por {by}");
+        let most = match rows.as_slice() {
+            [first, rest @ ..]
+                if rest
+                    .first()
+                    .is_none_or(|next| next.rate_row.kept.n < first.rate_row.kept.n) =>
+            {
+                let name = first.name();
+                say!(
+                    language,
+                    "{name} has the most kept issues",
+                    "{name} tem o maior número de issues mantidas"
+                )
+            }
+            _ => counted.clone(),
+        };
+        let counts = rows.iter().map(|row| cells![row.name(), row.kept.clone()]);
+        let counts = Table::new(
+            [&*capitalised(&by), language.pick("Kept", "Mantidas")],
+            counts,
+        );
+        let bars = Bars::of(1, finding.labels).first(CHARTED_ROWS);
+        let counts_shown = say!(
+            language,
+            "{counted}. A count reflects popularity as much as trouble.",
+            "{counted}. Uma contagem reflete tanto a popularidade quanto os problemas."
+        );
+        let least = self.record.protocol.analysis.min_cases;
+        let exhibits = match rate(&rates.overall) {
+            Some(overall) if rates.rows.iter().any(|row| rate(row).is_some()) => {
+                let figure = Exhibit::new(&finding.name, &headline.1, table);
+                let figure = self.rate_figure(figure, finding, rates, &rows, overall.value);
+                let counts =
+                    Exhibit::new(&format!("{}-counts", finding.name), most, counts).chart(bars);
+                vec![
+                    figure,
+                    self.exhibit(finding, counts, &counts_shown).folded(counted),
+                ]
+            }
+            // Bars of one or two issues would rank noise.
+            _ if rates.rows.first().is_none_or(|top| top.kept.n < least) => {
+                let table = Exhibit::new(&finding.name, &headline.1, table).folded(counted);
+                vec![self.exhibit(finding, table, &counts_shown)]
+            }
+            _ => {
+                let figure = Exhibit::new(&finding.name, most, table).chart(Of(counts, bars));
+                vec![self.exhibit(finding, figure, &counts_shown)]
+            }
+        };
+        let exhibits = exhibits
+            .into_iter()
+            .map(|exhibit| exhibit.remark(self.among()))
+            .collect();
+        Breakdown::new(
+            say!(language, "By {by}", "Por {by}"),
+            headline,
+            finding,
+            exhibits,
+        )
+    }
+
+    fn rate_row<'r>(&mut self, finding: &Finding, rates: &Rates, row: &'r RateRow) -> Row<'r> {
+        let name = row.values.join(" × ");
+        let fraction = row.fraction.as_ref().map(|fraction| {
+            let kept = self.count(finding, &fraction.kept, &format!("{name}, kept"));
+            let named = self.count(finding, &fraction.named, &format!("{name}, all"));
+            let rate = Cell::share(fraction.rate).linked_as(&kept);
+            [kept, named, rate]
+        });
+        Row {
+            rate_row: row,
+            values: self.values(rates, row),
+            kept: self.count(finding, &row.kept, &format!("{name}, kept")),
+            fraction,
+        }
+    }
+
+    fn values(&self, rates: &Rates, row: &RateRow) -> Vec<String> {
+        let values = rates.by.iter().zip(&row.values);
+        values
+            .map(|(field, value)| self.value(field, value))
+            .collect()
+    }
+
+    fn rate_table(&self, rates: &Rates, rows: &[Row]) -> Table {
+        let language = self.language;
         // The numerator leaves out searched repositories, and otherwise repeats the count.
         let has_own_numerator = rates.rows.iter().any(|row| {
             row.fraction
                 .as_ref()
                 .is_some_and(|f| f.kept.n != row.kept.n)
         });
-        for row in &rates.rows {
-            let name = combination(row);
-            let kept = self.count(finding, &row.kept, &format!("{name}, kept"));
-            counted.push(cells![&name, kept.clone()]);
-            let mut cells = row
-                .values
-                .iter()
-                .map(Cell::from)
-                .chain([kept])
-                .collect_vec();
-            let Some(fraction) = &row.fraction else {
-                let why = language.pick("no denominator", "sem denominador");
-                rows.push([cells, cells![Cell::Empty, Cell::Empty, why]].concat());
-                continue;
-            };
-            let numerator = self.count(finding, &fraction.kept, &format!("{name}, kept"));
-            let named = self.count(finding, &fraction.named, &format!("{name}, all"));
-            let rate = Cell::share(fraction.rate).linked_as(&numerator);
-            if fraction.rate.is_some() {
-                let (kept, named) = (
-                    language.count(fraction.kept.n),
-                    language.issues(fraction.named.n),
-                );
-                let mut basis = say!(language, "{kept} of {named}", "{kept} de {named}");
-                if differs(row) {
-                    basis += language.pick(", differs from the rest", ", difere do restante");
+        let rows = rows.iter().map(|row| {
+            let fraction = match row.fraction.clone() {
+                Some([kept, named, rate]) => {
+                    let p =
+                        test(row.rate_row).map(|test| Cell::of(Unit::PValue, test.adjusted, None));
+                    cells![
+                        has_own_numerator.then_some(kept),
+                        named,
+                        self.or_too_few(rate),
+                        p
+                    ]
                 }
-                rated.push((differs(row), cells![name, basis, rate.clone()]));
-            }
-            let p = fraction
-                .test
-                .map(|test| Cell::of(Unit::PValue, test.adjusted, None));
-            cells.extend(cells![
-                has_own_numerator.then_some(numerator),
-                named,
-                self.or_too_few(rate),
-                p
-            ]);
-            rows.push(cells);
-        }
+                None => cells![
+                    Cell::Empty,
+                    Cell::Empty,
+                    language.pick("no denominator", "sem denominador")
+                ],
+            };
+            let values = row.values.iter().map(Cell::from);
+            values.chain([row.kept.clone()]).chain(fraction).collect()
+        });
         let own = language.pick(
             [
                 "Kept",
@@ -80,91 +166,113 @@ impl Writer<'_> {
                 "p corrigido",
             ],
         );
-        let columns = rates
-            .by
-            .iter()
-            .map(|field| self.column(field))
-            .chain(own.map(str::to_owned));
-        let table = Table::new(columns, rows).without_empty_columns();
+        let columns = rates.by.iter().map(|field| self.column(field));
+        Table::new(columns.chain(own.map(str::to_owned)), rows).without_empty_columns()
+    }
 
-        let headline = self.rate_headline(rates, &by);
-        let most = match rates.rows.as_slice() {
-            [first, rest @ ..] if rest.first().is_none_or(|next| next.kept.n < first.kept.n) => {
-                let (name, n) = (combination(first), language.count(first.kept.n));
-                say!(
-                    language,
-                    "{name} has the most kept issues: {n}",
-                    "{name} tem mais issues mantidas: {n}"
-                )
-            }
-            _ => say!(language, "Kept issues by {by}", "Issues mantidas por {by}"),
-        };
-        let counts = Table::new([capitalised(&by), own[0].to_owned()], counted);
-        let bars = Bars::of(1, finding.labels).first(CHARTED_ROWS);
-        let counts_shown = say!(
+    fn rate_figure(
+        &mut self,
+        exhibit: Exhibit,
+        finding: &Finding,
+        rates: &Rates,
+        rows: &[Row],
+        overall: f64,
+    ) -> Exhibit {
+        let language = self.language;
+        let rated = rows
+            .iter()
+            .filter_map(|row| Some((row, row.fraction.as_ref()?, rate(row.rate_row)?)));
+        let rated = rated
+            .sorted_by_key(|(row, ..)| !differs(row.rate_row))
+            .collect_vec();
+        let charted = rated
+            .iter()
+            .take(CHARTED_ROWS)
+            .sorted_by(|a, b| b.2.value.total_cmp(&a.2.value));
+        let charted = charted.map(|(row, [kept, named, rate], _)| {
+            let remark = match differs(row.rate_row) {
+                true => language.pick(", differs from the rest", ", difere das demais"),
+                false => "",
+            };
+            let basis = text![
+                kept.text(language),
+                language.pick(" of ", " de "),
+                self.issues(named),
+                remark
+            ];
+            cells![row.name(), basis, rate.clone()]
+        });
+        let measure = language.pick("Problem rate", "Taxa de problemas");
+        let charted = Table::new(["", "", measure], charted);
+        let all = say!(
             language,
-            "Kept issues by {by}. A count reflects popularity as much as trouble.",
-            "Issues mantidas por {by}. Uma contagem reflete tanto a popularidade quanto os problemas."
+            "Overall: {}",
+            "Geral: {}",
+            language.percent(overall)
         );
-        let exhibits = match rates.overall.fraction.as_ref().and_then(|all| all.rate) {
-            Some(overall) if !rated.is_empty() => {
-                let counts =
-                    Exhibit::new(&format!("{}-counts", finding.name), &most, counts).chart(bars);
-                rated.sort_by_key(|(differs, _)| !differs);
-                let mut charted = rated
-                    .into_iter()
-                    .take(CHARTED_ROWS)
-                    .map(|(_, cells)| cells)
-                    .collect_vec();
-                let rate = |cells: &[Cell]| cells[2].quantity().map_or(0.0, |rate| rate.value);
-                charted.sort_by(|a, b| rate(b).total_cmp(&rate(a)));
-                let all = say!(
-                    language,
-                    "All: {}",
-                    "Todas: {}",
-                    language.percent(overall.value)
-                );
-                let dots = Bars::of(2, finding.labels)
-                    .noted(1)
-                    .against(overall.value, all);
-                let correction = correction_name(rates.correction);
-                let shown = say!(
-                    language,
-                    "Of the issues that name each {by}, the share that the filter keeps, with 95% intervals. Each is compared with the rest by Fisher's exact test, with {correction} correction.",
-                    "Das issues que citam cada {by}, a proporção que o filtro mantém, com intervalos de 95%. Cada uma é comparada com o restante pelo teste exato de Fisher, com correção de {correction}."
-                );
-                let figure = Exhibit::new(&finding.name, &headline.1, table)
-                    .legend(language.pick(
-                        "Drawn are any that differ, and the most reported.",
-                        "Aparecem as que diferem e as mais relatadas.",
-                    ))
-                    .chart(Of(Table::new(["", "", own[3]], charted), dots));
-                vec![
-                    self.exhibit(finding, figure, &shown),
-                    self.exhibit(finding, counts, &counts_shown).folded(most),
-                ]
-            }
-            // Bars of one or two issues would rank noise.
-            _ if rates
-                .rows
-                .first()
-                .is_none_or(|top| top.kept.n < self.record.protocol.analysis.min_cases) =>
-            {
-                let summary = say!(language, "Kept issues by {by}", "Issues mantidas por {by}");
-                let table = Exhibit::new(&finding.name, most, table).folded(summary);
-                vec![self.exhibit(finding, table, &counts_shown)]
-            }
-            _ => {
-                let figure = Exhibit::new(&finding.name, most, table).chart(Of(counts, bars));
-                vec![self.exhibit(finding, figure, &counts_shown)]
-            }
-        };
-        Breakdown::new(capitalised(&by), headline, finding, exhibits)
+        let dots = Bars::of(2, finding.labels)
+            .noted(1)
+            .against(overall, all)
+            .along(measure);
+
+        let total = language.count(rated.len());
+        let mut legend = self.left_out(
+            rows.iter().filter(|row| row.fraction.is_some()).count() - rated.len(),
+            "combination",
+            ["combinação", "combinações"],
+        );
+        if rated.len() > CHARTED_ROWS {
+            legend = say!(
+                language,
+                "Of {total} rates, {CHARTED_ROWS} are drawn: any that differ, then those with the most kept issues.",
+                "Das {total} taxas, aparecem {CHARTED_ROWS}: as que diferem e as com mais issues mantidas."
+            );
+        }
+        let shown = language.pick(
+            "Problem rate: of the issues that name a combination, the share that the filter keeps.",
+            "Taxa de problemas: das issues que citam uma combinação, a proporção que o filtro mantém.",
+        );
+        let correction = correction_name(rates.correction);
+        let method = say!(
+            language,
+            "Each combination is compared with the rest by Fisher's exact test, with {correction} correction. The 95% intervals are not corrected, so one can miss the overall rate by chance.",
+            "Cada combinação é comparada com as demais pelo teste exato de Fisher, com correção de {correction}. Os intervalos de 95% não são corrigidos, e algum pode excluir a taxa geral por acaso."
+        );
+        let exhibit = exhibit
+            .remark(method)
+            .legend(&legend)
+            .chart(Of(charted, dots));
+        self.exhibit(finding, exhibit, shown)
+    }
+
+    /// What an issue must be to count at all, if the question says.
+    fn among(&self) -> String {
+        let language = self.language;
+        let among = self.question.rate.iter().flat_map(|rate| &rate.among);
+        let conditions = among.map(|(field, value)| match (self.name(field), value.as_str()) {
+            (name, "true") => say!(
+                language,
+                "meet the condition “{name}”",
+                "atendem à condição “{name}”"
+            ),
+            (name, _) => format!(
+                "{} {name} “{}”",
+                language.pick("have", "têm"),
+                self.value(field, value)
+            ),
+        });
+        match language.list(conditions) {
+            conditions if conditions.is_empty() => conditions,
+            conditions => say!(
+                language,
+                "Only issues that {conditions} are counted.",
+                "Só contam as issues que {conditions}."
+            ),
+        }
     }
 
     fn rate_headline(&self, rates: &Rates, by: &str) -> (Strength, String) {
         let language = self.language;
-        let rate = |row: &RateRow| row.fraction.as_ref()?.rate;
         let overall = rate(&rates.overall).map_or(0.0, |all| all.value);
         let differing = rates.rows.iter().filter(|row| differs(row));
         let differing = differing
@@ -174,14 +282,11 @@ impl Writer<'_> {
             .iter()
             .filter(|(_, rate)| rate.value > overall)
             .max_by(|a, b| a.1.low.total_cmp(&b.1.low));
-        let tested = rates
-            .rows
-            .iter()
-            .any(|row| row.fraction.as_ref().is_some_and(|f| f.test.is_some()));
+        let tested = rates.rows.iter().any(|row| test(row).is_some());
         match worst {
             Some((row, rate)) => {
                 let (name, rate, all) = (
-                    combination(row),
+                    self.values(rates, row).join(" × "),
                     language.percent(rate.value),
                     language.percent(overall),
                 );
@@ -206,7 +311,7 @@ impl Writer<'_> {
                 Strength::TooFew,
                 say!(
                     language,
-                    "No kept issue names a {by}",
+                    "No kept issue names its {by}",
                     "Nenhuma issue mantida cita {by}"
                 ),
             ),
@@ -222,19 +327,28 @@ impl Writer<'_> {
                 Strength::TooFew,
                 say!(
                     language,
-                    "Too few issues share a {by} to compare rates",
-                    "Há poucas issues por {by} para comparar taxas"
+                    "By {by}, too few issues share a combination to compare rates",
+                    "Por {by}, não há issues suficientes para comparar taxas"
                 ),
             ),
         }
     }
 }
 
-fn combination(row: &RateRow) -> String {
-    row.values.join(" × ")
+impl Row<'_> {
+    fn name(&self) -> String {
+        self.values.join(" × ")
+    }
+}
+
+fn rate(row: &RateRow) -> Option<Estimate> {
+    row.fraction.as_ref()?.rate
+}
+
+fn test(row: &RateRow) -> Option<Significance> {
+    row.fraction.as_ref()?.test
 }
 
 fn differs(row: &RateRow) -> bool {
-    let test = row.fraction.as_ref().and_then(|fraction| fraction.test);
-    test.is_some_and(|test| test.adjusted < SIGNIFICANT)
+    test(row).is_some_and(|test| test.adjusted < SIGNIFICANT)
 }

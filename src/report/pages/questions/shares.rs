@@ -1,8 +1,8 @@
 //! How issues divide among the values of a field.
 
+use indexmap::IndexSet;
 use itertools::Itertools;
 
-use super::notes;
 use super::writer::{Breakdown, Strength, Writer};
 use crate::domain::answers::{Figures, Finding, ShareGroup, ShareRow, Shares};
 use crate::domain::estimate::Estimate;
@@ -13,44 +13,92 @@ use crate::report::text::{Text, capitalised};
 use crate::{cells, say, text};
 
 pub const CHARTED_VALUES: usize = 12;
+/// Where more values than this may be the commonest, none is said to lead.
+const NAMED_LEADERS: usize = 3;
 
 impl Writer<'_> {
     /// One figure over all issues and one without some, each with the kinds of label side by side.
     pub(super) fn overall_shares(&mut self, findings: &[Finding]) -> Breakdown {
-        let mut exhibits = Vec::new();
-        for is_without in [false, true] {
-            let variants = findings
-                .iter()
-                .filter(|f| f.without.is_some() == is_without);
-            let variants = variants.filter_map(|finding| match &finding.figures {
+        let variants = findings
+            .iter()
+            .filter_map(|finding| match &finding.figures {
                 Figures::Shares(shares) => Some((finding, shares, shares.groups.first()?)),
                 _ => None,
             });
-            let variants = variants.collect_vec();
-            if !variants.is_empty() {
-                exhibits.push(self.side_by_side(&variants));
-            }
-        }
+        let (whole, without): (Vec<_>, Vec<_>) =
+            variants.partition(|(finding, ..)| finding.without.is_none());
+        let parts = [&whole, &without]
+            .into_iter()
+            .filter(|part| !part.is_empty());
+        let exhibits = parts.map(|part| self.side_by_side(part)).collect();
         // A human sample that is still too small leaves the headline to the rules.
-        let mut headlines = findings
-            .iter()
-            .filter_map(|finding| Some((self.leader(finding)?, finding)));
-        let (headline, finding) = headlines
-            .next()
-            .unwrap_or_else(|| (self.no_shares(), &findings[0]));
+        let lead = whole.iter().find(|(.., group)| !leaders(group).is_empty());
         let heading = self.language.pick("Overall", "Geral").to_owned();
-        Breakdown::new(heading, (Strength::Direct, headline), finding, exhibits)
+        let Some(&(finding, shares, group)) = lead else {
+            return Breakdown::new(
+                heading,
+                (Strength::Direct, self.no_shares()),
+                &findings[0],
+                exhibits,
+            );
+        };
+        let headline = (Strength::Direct, self.leader(shares, group));
+        let mut breakdown = Breakdown::new(heading, headline, finding, exhibits);
+        let names = |group| {
+            leaders(group)
+                .into_iter()
+                .map(|(value, _)| value)
+                .sorted()
+                .collect_vec()
+        };
+        let (own, again) = (
+            names(group),
+            without
+                .iter()
+                .find(|(other, ..)| other.labels == finding.labels),
+        );
+        breakdown.caveat = again.and_then(|&(other, shares, group)| {
+            let has_changed = own.len() <= NAMED_LEADERS && names(group) != own;
+            let (without, leader) = (self.without(other)?, self.leader(shares, group));
+            has_changed.then(|| {
+                say!(
+                    self.language,
+                    "{without}, this changes. {leader}.",
+                    "{without}, o resultado muda. {leader}."
+                )
+            })
+        });
+        breakdown
+    }
+
+    /// The values of `shares` in the one order of the question's figures: that of its overall shares.
+    pub(super) fn ordered<'s>(&self, shares: impl Iterator<Item = &'s Shares>) -> Vec<&'s str> {
+        let overall = self
+            .answer
+            .findings
+            .iter()
+            .filter_map(|finding| match &finding.figures {
+                Figures::Shares(shares) if shares.by.is_none() => shares.groups.first(),
+                _ => None,
+            });
+        let order: IndexSet<&str> = overall.flat_map(ranked).map(|(value, _)| value).collect();
+        let rows = shares
+            .flat_map(|shares| shares.groups.first())
+            .flat_map(|group| &group.rows);
+        let values = rows.map(|row| row.value.as_str()).unique();
+        values
+            .sorted_by_key(|value| order.get_index_of(value).unwrap_or(usize::MAX))
+            .collect()
     }
 
     fn side_by_side(&mut self, variants: &[(&Finding, &Shares, &ShareGroup)]) -> Exhibit {
         let language = self.language;
         let (first, shares, _) = variants[0];
-        let values = variants.iter().flat_map(|(_, _, group)| &group.rows);
-        let values = values.map(|row| &row.value).unique().collect_vec();
+        let values = self.ordered(variants.iter().map(|&(_, shares, _)| shares));
         let mut columns = vec![self.column(&shares.of)];
         let mut rows = values
             .iter()
-            .map(|&value| cells![self.record.quote(value, language)])
+            .map(|&value| cells![self.value(&shares.of, value)])
             .collect_vec();
         let (mut bars, mut sizes) = (Bars::default().first(CHARTED_VALUES), Vec::new());
         for &(finding, shares, group) in variants {
@@ -62,7 +110,7 @@ impl Writer<'_> {
                 columns.push(self.powered_column().to_owned());
             }
             for (cells, &value) in rows.iter_mut().zip(&values) {
-                let row = group.rows.iter().find(|row| row.value == *value);
+                let row = group.rows.iter().find(|row| row.value == value);
                 let (count, share) = row
                     .map(|row| self.share(finding, row, value))
                     .unwrap_or_default();
@@ -73,38 +121,37 @@ impl Writer<'_> {
                         .map(|_| Cell::share(row.and_then(|row| row.powered))),
                 );
             }
-            let n = self.count(finding, &finding.n, "all").text(language);
-            sizes.push(text![labels, ": n\u{a0}=\u{a0}", n, "."]);
+            sizes.push(text![labels, ": ", self.size(finding, &finding.n)]);
         }
-        let leader = variants
+        let lead = variants
             .iter()
-            .find_map(|(finding, ..)| self.leader(finding));
-        let leader = leader.unwrap_or_else(|| self.no_shares());
-        let (id, title) = match self.without(first) {
-            Some(without) => (
-                format!("{}-without", first.breakdown),
-                format!("{without}: {leader}"),
-            ),
-            None => (first.breakdown.clone(), leader),
-        };
+            .find(|(.., group)| !leaders(group).is_empty());
+        let title = lead.map_or_else(
+            || self.no_shares(),
+            |(_, shares, group)| self.leader(shares, group),
+        );
         let of = self.name(&shares.of);
         let shown = say!(
             language,
             "Share of issues by {of}, with 95% intervals.",
             "Proporção de issues por {of}, com intervalos de 95%."
         );
-        let remarks = notes(
-            variants.iter().flat_map(|(finding, ..)| &finding.notes),
-            language,
-        );
-        let note = Text::join([shown.into(), Text::join(sizes, " "), remarks.into()], " ");
-        let exhibit = Exhibit::new(&id, title, Table::new(columns, rows))
-            .note(note)
-            .chart(bars);
-        let kinds = variants
-            .iter()
-            .flat_map(|(finding, shares, _)| [Some(finding.labels), shares.powered_by]);
-        kinds.flatten().fold(exhibit, Exhibit::basis)
+        let note = self.note(first, [shown.into(), Text::join(sizes, " ")]);
+        let table = Table::new(columns, rows);
+        let mut exhibit = match self.without(first) {
+            Some(without) => {
+                Exhibit::new(&format!("{}-without", first.breakdown), title, table).folded(without)
+            }
+            None => Exhibit::new(&first.breakdown, title, table),
+        }
+        .note(note);
+        for &(finding, shares, _) in variants {
+            exhibit = shares
+                .powered_by
+                .into_iter()
+                .fold(self.noted(exhibit, finding), Exhibit::basis);
+        }
+        exhibit.chart(bars)
     }
 
     /// The row's count and its share, both linked to its issues.
@@ -114,49 +161,46 @@ impl Writer<'_> {
         (count, self.or_too_few(share))
     }
 
-    /// Names the commonest value together with those whose intervals reach its own.
-    fn leader(&self, finding: &Finding) -> Option<String> {
-        let Figures::Shares(shares) = &finding.figures else {
-            return None;
-        };
+    fn leader(&self, shares: &Shares, group: &ShareGroup) -> String {
         let (language, of) = (self.language, self.name(&shares.of));
-        let mut leaders = ranked(shares.groups.first()?);
-        let least = leaders.first()?.1.low;
-        leaders.retain(|(_, share)| share.high >= least && share.value > 0.0);
+        let mut leaders = leaders(group);
+        let count = leaders.len();
+        leaders.truncate(if count > NAMED_LEADERS { 1 } else { count });
         let names = language.list(
             leaders
                 .iter()
-                .map(|(value, _)| self.record.quote(value, language)),
+                .map(|(value, _)| self.value(&shares.of, value)),
         );
-        let shares = language.list(
+        let sizes = language.list(
             leaders
                 .iter()
                 .map(|(_, share)| language.percent(share.value)),
         );
-        Some(capitalised(&match leaders.len() {
+        capitalised(&match count {
+            0 => self.no_shares(),
             1 => say!(
                 language,
-                "{names} is the commonest {of}, in {shares} of the issues",
-                "{names} é o valor mais comum de {of}, em {shares} das issues"
+                "{names} is the commonest {of}, in {sizes} of the issues",
+                "Por {of}, predomina {names}, com {sizes} das issues"
             ),
-            2 | 3 => say!(
+            2..=NAMED_LEADERS => say!(
                 language,
-                "{names} lead, with {shares} of the issues",
-                "{names} lideram, com {shares} das issues"
+                "{names} lead, with {sizes} of the issues",
+                "{names} lideram, com {sizes} das issues"
             ),
             _ => say!(
                 language,
-                "No {of} clearly leads",
-                "Nenhum valor de {of} lidera claramente"
+                "No {of} clearly leads; the largest share is {sizes}, for {names}",
+                "Por {of}, não há predomínio claro; a maior proporção é {sizes}, em {names}"
             ),
-        }))
+        })
     }
 
-    pub(super) fn no_shares(&self) -> String {
+    fn no_shares(&self) -> String {
         say!(
             self.language,
             "Too few issues for shares",
-            "Poucas issues para calcular proporções"
+            "Não há issues suficientes para calcular proporções"
         )
     }
 
@@ -164,6 +208,14 @@ impl Writer<'_> {
         self.language
             .pick("Prediction-powered", "Assistida por predição")
     }
+}
+
+/// The commonest value, and those whose intervals reach its own.
+fn leaders(group: &ShareGroup) -> Vec<(&str, Estimate)> {
+    let mut leaders = ranked(group);
+    let least = leaders.first().map_or(0.0, |(_, share)| share.low);
+    leaders.retain(|(_, share)| share.high >= least && share.value > 0.0);
+    leaders
 }
 
 /// The values that have a share, the largest first.

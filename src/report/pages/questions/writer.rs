@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{count_cell, notes};
+use super::count_cell;
 use crate::domain::answers::{Answer, Count, Figures, Finding};
 use crate::domain::protocol::analysis::Question;
 use crate::domain::rater::RaterKind;
@@ -23,6 +23,7 @@ pub struct Writer<'a> {
     pub site: &'a mut Site,
     pub language: Language,
     pub question: &'a Question,
+    pub answer: &'a Answer,
 }
 
 /// What the findings of one breakdown show.
@@ -71,11 +72,17 @@ impl Breakdown {
             exhibits: exhibits.collect(),
         }
     }
+
+    /// Whether there were enough issues to compare anything.
+    pub fn is_answered(&self) -> bool {
+        self.strength > Strength::SingleValues
+    }
 }
 
 impl Writer<'_> {
     /// The breakdown that best speaks for the question, then the others in the protocol's order.
-    pub fn breakdowns(&mut self, answer: &Answer) -> Vec<Breakdown> {
+    pub fn breakdowns(&mut self) -> Vec<Breakdown> {
+        let answer = self.answer;
         let groups = answer.findings.chunk_by(|a, b| a.breakdown == b.breakdown);
         let mut all = groups
             .map(|findings| self.breakdown(findings))
@@ -133,8 +140,8 @@ impl Writer<'_> {
     }
 
     /// Makes macros of each finding's n and of the overall shares, rates and paired ratios.
-    pub fn offer_numbers(&mut self, answer: &Answer) {
-        let language = self.language;
+    pub fn offer_numbers(&mut self) {
+        let (language, answer) = (self.language, self.answer);
         for finding in &answer.findings {
             let mut offer = |name: &str, written: String| {
                 let without = if finding.without.is_some() {
@@ -170,7 +177,7 @@ impl Writer<'_> {
             };
             offer("n", language.count(finding.n.n));
             for (name, share) in estimates {
-                let too_few = || self::too_few(language).to_owned();
+                let too_few = || too_few(language).to_owned();
                 offer(
                     name,
                     share.map_or_else(too_few, |share| language.percent(share.value)),
@@ -215,21 +222,75 @@ impl Writer<'_> {
         count_cell(count, &label, self.site)
     }
 
-    /// Says what an exhibit of one finding shows, and gives the finding's n.
-    pub fn exhibit(&mut self, finding: &Finding, exhibit: Exhibit, shown: &str) -> Exhibit {
-        let n = self.count(finding, &finding.n, "all").text(self.language);
-        self.noted(finding, exhibit, text![shown, " n\u{a0}=\u{a0}", n, "."])
+    /// `9 issues`, with the link of `count` on the number.
+    pub fn issues(&self, count: &Cell) -> Text {
+        let is_one = count
+            .quantity()
+            .is_some_and(|count| count.value < 1.5 && count.value > 0.5);
+        text![
+            count.text(self.language),
+            if is_one { " issue" } else { " issues" }
+        ]
     }
 
-    /// Adds the finding's variant, its notes and whose labels it rests on.
-    pub fn noted(&self, finding: &Finding, exhibit: Exhibit, shown: Text) -> Exhibit {
-        let without = self.without(finding).map(|without| format!("{without}."));
-        let parts = [
-            without.unwrap_or_default().into(),
-            shown,
-            notes(&finding.notes, self.language).into(),
-        ];
-        exhibit.note(Text::join(parts, " ")).basis(finding.labels)
+    /// The finding's n, with which issues those are.
+    pub fn size(&mut self, finding: &Finding, n: &Count) -> Text {
+        let language = self.language;
+        let which = match (&finding.figures, finding.labels) {
+            (Figures::Shares(_), RaterKind::Rule) => {
+                language.pick("kept by the filter", "mantidas pelo filtro")
+            }
+            (Figures::Shares(_), _) => {
+                language.pick("included by the raters", "incluídas pelos avaliadores")
+            }
+            (Figures::Rates(_), _) => language.pick("with a combination", "com alguma combinação"),
+            (Figures::Comparisons(_), _) => {
+                language.pick("in the groups shown", "nos grupos apresentados")
+            }
+            (Figures::Pairs(_), _) => language.pick("with a pair", "com algum par"),
+        };
+        let n = self.count(finding, n, "all in the figure");
+        text!["n\u{a0}=\u{a0}", self.issues(&n), " ", which, "."]
+    }
+
+    /// Says what an exhibit of one finding shows, of how many issues, and without which.
+    pub fn exhibit(&mut self, finding: &Finding, exhibit: Exhibit, shown: &str) -> Exhibit {
+        let size = self.size(finding, &finding.n);
+        let note = self.note(finding, [shown.into(), size]);
+        self.noted(exhibit.note(note), finding)
+    }
+
+    /// `parts`, after the issues that the finding leaves out.
+    pub fn note(&self, finding: &Finding, parts: impl IntoIterator<Item = Text>) -> Text {
+        let without = self
+            .without(finding)
+            .map(|without| format!("{without}.").into());
+        Text::join(without.into_iter().chain(parts), " ")
+    }
+
+    /// A field's value as a reader of the language knows it.
+    pub fn value(&self, field: &str, value: &str) -> String {
+        match self.record.protocol.analysis.bands.contains_key(field) {
+            true => value.replace(" to ", self.language.pick(" to ", " a ")),
+            false => self.record.quote(value, self.language).to_owned(),
+        }
+    }
+
+    /// Says how much a chart leaves to its table for lack of issues, if anything.
+    pub fn left_out(&self, rows: usize, english: &str, portuguese: [&str; 2]) -> String {
+        let least = self.record.protocol.analysis.min_cases;
+        match (rows, self.language.counted(rows, english, portuguese)) {
+            (0, _) => String::new(),
+            (_, rows) => say!(
+                self.language,
+                "Not drawn: {rows} with fewer than {least} issues.",
+                "Fora da figura: {rows} com menos de {least} issues."
+            ),
+        }
+    }
+
+    pub fn p_column(&self) -> &'static str {
+        self.language.pick("Corrected p", "p corrigido")
     }
 
     /// `cell`, or "too few" in place of a withheld figure.
