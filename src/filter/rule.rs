@@ -67,10 +67,14 @@ impl<'a> Rules<'a> {
         let mut fired: Vec<Fired> = Vec::new();
         for checked in &self.0 {
             let rule = checked.rule;
+            if let Source::Text(search) = checked.source
+                && findings.document.hits_of(search).next().is_none()
+            {
+                continue;
+            }
             let any_fired = |names: &Texts| {
-                fired
-                    .iter()
-                    .any(|earlier| names.0.contains(&earlier.rule.name))
+                let has_fired = |name: &String| fired.iter().any(|one| one.rule.name == *name);
+                names.0.iter().any(has_fired)
             };
             if (!rule.needs.0.is_empty() && !any_fired(&rule.needs)) || any_fired(&rule.barred_by) {
                 continue;

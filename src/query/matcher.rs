@@ -58,7 +58,7 @@ impl Matcher {
             }
         }
         Ok(Self {
-            finder: PhraseFinder::new(phrases.keys())?,
+            finder: PhraseFinder::new(phrases.keys()),
             phrases: phrases.into_values().collect(),
             woken_by,
             always_awake,

@@ -196,3 +196,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn words_outside_ascii_are_found_alone_and_beside_others() {
+    let issue = issue("", "—Mémoire и ПАМЯТЬ: 内存OOM, énergie", &[]);
+    for (query, found) in [
+        ("mémoire", true),
+        ("память", true),
+        ("内存 oom", true),
+        ("Énergie mémoire", true),
+        ("moire", false),
+        ("nergie OR мять OR m", false),
+    ] {
+        assert_eq!(hits(query, &issue), found, "{query}");
+    }
+}

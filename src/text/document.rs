@@ -17,6 +17,8 @@ pub struct Document<'a> {
     tokens: Vec<Token>,
     /// By search, then in reading order.
     hits: Vec<(SearchId, Phrase)>,
+    /// Where each search's hits start, up to the last search that has any.
+    bounds: Vec<usize>,
 }
 
 /// A sentence of prose, or a line of any other zone.
@@ -67,7 +69,7 @@ impl<'a> Document<'a> {
     }
 
     pub fn hits(&self, searches: Range<SearchId>) -> &[(SearchId, Phrase)] {
-        let before = |bound| self.hits.partition_point(|&(search, _)| search < bound);
+        let before = |search| self.bounds.get(search).copied().unwrap_or(self.hits.len());
         &self.hits[before(searches.start)..before(searches.end)]
     }
 
@@ -197,7 +199,8 @@ impl<'a> Document<'a> {
             book,
             sentences: Vec::with_capacity(64),
             tokens: Vec::with_capacity(1024),
-            hits: Vec::new(),
+            hits: Vec::with_capacity(128),
+            bounds: Vec::new(),
         }
     }
 
@@ -238,14 +241,10 @@ impl<'a> Document<'a> {
         };
         let mut from = range.start;
         for link in links.iter().chain([&(range.end..range.end)]) {
-            tokenize(
-                text,
-                from..link.start,
-                &self.book.vocabulary,
-                &mut self.tokens,
-            );
+            tokenize(text, from..link.start, &mut self.tokens);
             from = link.end;
         }
+        self.book.vocabulary.name(text, &mut self.tokens[start..]);
         while start < self.tokens.len() {
             let limit = self.tokens.len().min(start + LONGEST_SENTENCE);
             let stop = spoken.then(|| {
@@ -293,6 +292,9 @@ impl<'a> Document<'a> {
 
     fn sorted(mut self) -> Self {
         self.hits.sort_by_key(|&(search, _)| search);
+        for (at, &(search, _)) in self.hits.iter().enumerate() {
+            self.bounds.resize(search + 1, at);
+        }
         self
     }
 }
@@ -308,14 +310,18 @@ impl Phrase {
 }
 
 fn ends_sentence(text: &str, last: &Token, next: &Token) -> bool {
-    let between = &text[last.end as usize..next.start as usize];
-    let word = &text[last.range()];
-    if word == "?" || word == "？" {
-        return !text[next.range()].starts_with(['?', '？']);
+    let asks =
+        |token: &Token| token.kind == Kind::Sign && matches!(&text[token.range()], "?" | "？");
+    if asks(last) {
+        return !asks(next);
     }
-    if between.len() < 2 {
+    if next.start - last.end < 2 {
         return false;
     }
+    let (word, between) = (
+        &text[last.range()],
+        &text[last.end as usize..next.start as usize],
+    );
     let abbreviation = matches!(
         word,
         "g" | "e" | "vs" | "approx" | "ca" | "etc" | "avg" | "max"

@@ -1,5 +1,6 @@
 //! Reads an issue's text: its structure, its words, and phrases in them.
 
+mod blocks;
 pub mod context;
 pub mod document;
 pub mod pattern;

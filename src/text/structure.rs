@@ -247,10 +247,8 @@ impl Look {
     fn of(line: &str) -> Self {
         let sample = sample(line);
         let mut look = Self::default();
-        let (mut start, mut spaces) = (0, 0);
-        for end in memchr::memchr_iter(b' ', sample.as_bytes()).chain([sample.len()]) {
-            let mut word = &sample.as_bytes()[start..end];
-            start = end + 1;
+        let mut spaces = 0;
+        for mut word in sample.as_bytes().split(|&byte| byte == b' ') {
             spaces = if word.is_empty() { spaces + 1 } else { 1 };
             look.aligned |= spaces >= 4;
             while let [rest @ .., b',' | b'.' | b'?' | b'!' | b':' | b')'] = word {
@@ -291,7 +289,7 @@ fn sample(line: &str) -> &str {
 }
 
 fn first_word(line: &str) -> &str {
-    let end = memchr::memchr(b' ', line.as_bytes());
+    let end = line.bytes().position(|byte| byte == b' ');
     &line[..end.unwrap_or(line.len())]
 }
 
@@ -318,7 +316,11 @@ fn is_template(line: &str) -> bool {
         | [b'[', b' ', b'x' | b'X', b']', ..]
         | [b'[', b'x' | b'X', b' ', b']', ..] => true,
         [b'<' | b'!', ..] => MARKUP.iter().any(starts),
-        _ => INSTRUCTIONS.iter().any(starts),
+        [first, ..] => {
+            let alike = |text: &&&str| text.as_bytes()[0] == first.to_ascii_lowercase();
+            INSTRUCTIONS.iter().filter(alike).any(starts)
+        }
+        [] => false,
     }
 }
 

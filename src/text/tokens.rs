@@ -4,7 +4,13 @@
 
 use std::ops::Range;
 
-use super::vocabulary::{CASE_BIT, Symbol, UNKNOWN, Vocabulary, each_byte, eight_bytes};
+use super::blocks::{BLOCK_BYTES, Block, ones};
+
+/// The number that a vocabulary gives a word.
+pub type Symbol = u32;
+
+/// A word or sign that no pattern names.
+pub const UNKNOWN: Symbol = 0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Token {
@@ -42,94 +48,44 @@ impl Token {
     }
 }
 
-/// Appends the tokens of `text[range]`.
-pub fn tokenize(text: &str, range: Range<usize>, vocabulary: &Vocabulary, tokens: &mut Vec<Token>) {
-    let bytes = &text.as_bytes()[..range.end];
-    let (mut at, mut joint) = (range.start, Joint::Spaced);
-    while let Some(&byte) = bytes.get(at) {
-        let (kind, end) = if byte.is_ascii_alphabetic() {
-            (Kind::Word, word_end(text, bytes, at))
-        } else if byte.is_ascii_digit() {
-            (Kind::Number, number_end(bytes, at))
-        } else {
-            match other(text, bytes, at) {
-                (Some(kind), end) => (kind, end),
-                (None, end) => {
-                    let blank = byte <= b' ' || (byte >= 0x80 && text[at..end].trim().is_empty());
-                    (at, joint) = (
-                        end,
-                        joint.max(if blank { Joint::Spaced } else { Joint::Joined }),
-                    );
-                    continue;
-                }
+/// Appends the tokens of `text[range]`, each with the symbol [`UNKNOWN`].
+///
+/// The edges of tokens are found with masks, 64 bytes at a time: a branch for each would mispredict.
+pub fn tokenize(text: &str, range: Range<usize>, tokens: &mut Vec<Token>) {
+    const KINDS: [Kind; 4] = [Kind::Sign, Kind::Break, Kind::Word, Kind::Number];
+    const JOINTS: [Joint; 3] = [Joint::Joined, Joint::Spaced, Joint::Fused];
+    let (mut before, mut spaced_before, mut unfinished) = (Block::default(), true, tokens.len());
+    // The last token ends just past the range, which may be in one more block.
+    for base in (range.start..=range.end).step_by(BLOCK_BYTES) {
+        let block = Block::new(text, range.clone(), base);
+        let after = |mask: fn(&Block) -> u64| mask(&block) << 1 | mask(&before) >> 63;
+        let (inside, alphanumeric) = (block.in_tokens(), block.words | block.numbers);
+        let parted = after(|block| block.multipliers);
+        let starts = block.words & (!after(|block| block.words) | parted)
+            | block.numbers & !after(|block| block.numbers)
+            | block.sign_starts;
+        let ends = after(Block::in_tokens) & (starts | !inside);
+        let fused = alphanumeric & after(|block| block.words | block.numbers) & !parted;
+        // Adding a blank to the ones between two tokens carries into the second.
+        let spaced;
+        (spaced, spaced_before) = (!inside).carrying_add(block.blanks, spaced_before);
+        let (kind_bits, spaced) = (block.numbers | block.breaks, spaced & inside);
+        tokens.extend(ones(starts).map(|bit| {
+            let pair = |high: u64, low: u64| ((high >> bit & 1) << 1 | low >> bit & 1) as usize;
+            Token {
+                start: base as u32 + bit,
+                end: 0,
+                symbol: UNKNOWN,
+                kind: KINDS[pair(alphanumeric, kind_bits)],
+                joint: JOINTS[pair(fused, spaced)],
             }
-        };
-        let times = (byte == b'x') & (joint == Joint::Fused) && is_multiplier(bytes, at, end);
-        let end = if times { at + 1 } else { end };
-        let symbol = match kind {
-            Kind::Break if byte == b'|' => UNKNOWN,
-            Kind::Break => vocabulary.comma(),
-            _ => vocabulary.symbol(text, at..end, kind),
-        };
-        let least = if matches!(kind, Kind::Word | Kind::Number) {
-            Joint::Fused
-        } else {
-            Joint::Joined
-        };
-        tokens.push(Token {
-            start: at as u32,
-            end: end as u32,
-            symbol,
-            kind,
-            joint: joint.max(least),
-        });
-        // One separator follows most tokens. It is passed without a branch, which would mispredict.
-        let after = JOINTS[usize::from(bytes.get(end).copied().unwrap_or(b'a'))];
-        at = end + usize::from(after != Joint::Fused);
-        joint = after.max(if times { Joint::Joined } else { least });
+        }));
+        for (token, bit) in tokens[unfinished..].iter_mut().zip(ones(ends)) {
+            token.end = base as u32 + bit;
+        }
+        unfinished += ends.count_ones() as usize;
+        before = block;
     }
-}
-
-/// What each byte puts between two tokens; `Fused` for one that may start a token.
-const JOINTS: [Joint; 256] = {
-    let mut joints = [Joint::Fused; 256];
-    let mut byte = 0_u8;
-    while byte < 0x80 {
-        joints[byte as usize] = match byte {
-            ..=b' ' => Joint::Spaced,
-            _ if byte.is_ascii_alphanumeric() || ascii_sign(byte).is_some() => Joint::Fused,
-            _ => Joint::Joined,
-        };
-        byte += 1;
-    }
-    joints
-};
-
-const fn ascii_sign(byte: u8) -> Option<Kind> {
-    match byte {
-        b'/' | b'%' | b'?' | b'+' => Some(Kind::Sign),
-        b',' | b';' | b'|' => Some(Kind::Break),
-        _ => None,
-    }
-}
-
-/// The token, if any, that starts with something other than an ASCII letter or digit, and its end.
-#[inline]
-fn other(text: &str, bytes: &[u8], at: usize) -> (Option<Kind>, usize) {
-    if bytes[at].is_ascii() {
-        // Logs pad with runs of one character.
-        let kind = ascii_sign(bytes[at]);
-        let run = (eight_bytes(&bytes[at..]) ^ each_byte(bytes[at])).trailing_zeros() as usize / 8;
-        return (kind, at + if kind.is_some() { 1 } else { run });
-    }
-    let character = text[at..].chars().next().unwrap_or_default();
-    let kind = match character {
-        '，' | '；' | '、' => Some(Kind::Break),
-        '°' | '±' | '？' | '％' | '℃' => Some(Kind::Sign),
-        _ if is_letter(character) => return (Some(Kind::Word), word_end(text, bytes, at)),
-        _ => character.is_alphabetic().then_some(Kind::Sign),
-    };
-    (kind, at + character.len_utf8())
 }
 
 /// The value of a number as people type it: `17,000`, `2,6`, `1,234.5`. A version has none.
@@ -141,68 +97,15 @@ pub fn number_value(number: &str) -> Option<f64> {
     plain.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-/// Whether a word that starts with `x` after a number is the `x` of `2x3090` or starts with that of `4xA100`.
-fn is_multiplier(bytes: &[u8], start: usize, end: usize) -> bool {
-    let hexadecimal = bytes[start - 1] == b'0' && !(start > 1 && bytes[start - 2].is_ascii_digit());
-    !hexadecimal && (end == start + 1 || bytes.get(end).is_some_and(u8::is_ascii_digit))
-}
-
-/// Whether the character belongs to a script that parts its words with spaces.
-fn is_letter(character: char) -> bool {
-    character.is_alphabetic() && !matches!(character, '\u{2100}'..'\u{AC00}' | '\u{F900}'..)
-}
-
-/// A word takes in the `'t` of a negation, so that `doesn't` and `doesnt` are one word.
-#[inline(always)]
-fn word_end(text: &str, bytes: &[u8], mut at: usize) -> usize {
-    loop {
-        let letters = leading_letters(eight_bytes(&bytes[at..]));
-        at += letters;
-        if letters == 8 {
-            continue;
-        }
-        match bytes[at..] {
-            [b'\'', b't', ..] if bytes[at - 1] == b'n' => at += 2,
-            [0xE2, 0x80, 0x99, b't', ..] if bytes[at - 1] == b'n' => at += 4,
-            [0x80..=0xFF, ..] => match text[at..].chars().next().filter(|&c| is_letter(c)) {
-                Some(letter) => at += letter.len_utf8(),
-                None => return at,
-            },
-            _ => return at,
-        }
-    }
-}
-
-/// How many of eight bytes are ASCII letters before the first that is not, found with no branch.
-#[inline]
-fn leading_letters(bytes: u64) -> usize {
-    let lower = (bytes | each_byte(CASE_BIT)) & each_byte(0x7F);
-    let (from_a, past_z) = (
-        lower + each_byte(0x80 - b'a'),
-        lower + each_byte(0x7F - b'z'),
-    );
-    let others = !(from_a & !past_z & !bytes) & each_byte(0x80);
-    others.trailing_zeros() as usize / 8
-}
-
-#[inline]
-fn number_end(bytes: &[u8], mut at: usize) -> usize {
-    loop {
-        match bytes[at..] {
-            [b'0'..=b'9', ..] => at += 1,
-            [b'.' | b',', b'0'..=b'9', ..] => at += 2,
-            _ => return at,
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+
     use super::*;
 
     fn words(text: &str) -> Vec<&str> {
         let mut tokens = Vec::new();
-        tokenize(text, 0..text.len(), &Vocabulary::default(), &mut tokens);
+        tokenize(text, 0..text.len(), &mut tokens);
         tokens.iter().map(|token| &text[token.range()]).collect()
     }
 
@@ -233,5 +136,25 @@ mod tests {
             assert_eq!(number_value(typed), Some(value));
         }
         assert_eq!(number_value("1.12.2"), None);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded::cases(500))]
+
+        #[test]
+        fn tokens_owe_nothing_to_where_blocks_end_or_to_text_outside_the_range(
+            text in "(a|n|t|x|0|7|\\.|,|'|’| |\u{a0}|-|/|é|内|，){0,40}",
+            indent in 0_usize..130,
+        ) {
+            let (mut alone, mut indented) = (Vec::new(), Vec::new());
+            tokenize(&text, 0..text.len(), &mut alone);
+            let longer = format!("7{}{text}t7", " ".repeat(indent));
+            tokenize(&longer, 1..longer.len() - 2, &mut indented);
+            for token in &mut indented {
+                token.start -= 1 + indent as u32;
+                token.end -= 1 + indent as u32;
+            }
+            prop_assert_eq!(indented, alone);
+        }
     }
 }

@@ -1,36 +1,43 @@
 //! Numbers the words that patterns name, so that a text's word is looked up once for all of them.
 
-use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rustc_hash::FxHashMap;
 
-use super::tokens::Kind;
+use super::blocks::padded;
+use super::tokens::{Kind, Symbol, Token, UNKNOWN};
 
-/// Symbols follow the alphabet, so the words that share a stem have a range of them.
-pub type Symbol = u32;
-
-/// A word or sign that no pattern names.
-pub const UNKNOWN: Symbol = 0;
 /// A number that no pattern names. Those that one does come next.
 const OTHER_NUMBER: Symbol = 1;
 
 /// The fewest bytes before the `*` of a stem.
 pub const SHORTEST_STEM: usize = 3;
 
-/// Makes an ASCII letter lower-case. Digits, and the signs that tokens hold, have it already.
-pub const CASE_BIT: u8 = 0x20;
+/// A thread remembers `2^RECENT_BITS` spellings of up to `RECENT_BYTES` bytes.
+const RECENT_BITS: u32 = 14;
+const RECENT_BYTES: usize = 16;
 
-#[derive(Default)]
+/// 2^64 over the golden ratio: a product's high bits depend on all of the other factor's.
+const MIXER: u64 = 0x9E37_79B9_7F4A_7C15;
+
+/// Symbols follow the alphabet, so the words that share a stem have a range of them.
 pub struct Vocabulary {
+    id: usize,
     entry_count: usize,
     number_count: usize,
-    comma: Symbol,
-    /// ASCII words of up to eight bytes, [`packed`].
-    short: FxHashMap<u64, Symbol>,
-    long: FxHashMap<Vec<u8>, Symbol>,
+    words: FxHashMap<String, Symbol>,
     /// Stems by their first bytes, the longest first.
     stems: FxHashMap<[u8; SHORTEST_STEM], Vec<(String, Symbol)>>,
+}
+
+/// The spellings that a thread met last, each in the slot of its hash. A few thousand make up
+/// nearly all of any text, and for these one comparison replaces folding and two look-ups.
+#[derive(Default)]
+struct Recent {
+    vocabulary: usize,
+    slots: Vec<([u64; 2], Symbol)>,
 }
 
 /// The form in which a word is compared.
@@ -38,7 +45,12 @@ pub fn folded(word: &str) -> String {
     match word {
         "？" => "?".to_owned(),
         "％" => "%".to_owned(),
-        _ => word.to_lowercase().replace(['\'', '’'], ""),
+        ";" | "，" | "；" | "、" => ",".to_owned(),
+        _ => {
+            let mut folded = word.to_lowercase();
+            folded.retain(|character| !matches!(character, '\'' | '’'));
+            folded
+        }
     }
 }
 
@@ -52,10 +64,13 @@ impl Vocabulary {
             .zip(0..)
             .collect();
         sorted.sort_unstable();
+        static MADE: AtomicUsize = AtomicUsize::new(0);
         let mut vocabulary = Self {
+            id: MADE.fetch_add(1, Ordering::Relaxed) + 1,
             entry_count: entries.len(),
             number_count: sorted.partition_point(|((is_word, ..), _)| !is_word),
-            ..Self::default()
+            words: FxHashMap::default(),
+            stems: FxHashMap::default(),
         };
         let mut symbols = vec![0..0; entries.len()];
         for (rank, &((_, text, is_whole), index)) in sorted.iter().enumerate() {
@@ -71,14 +86,11 @@ impl Vocabulary {
                     .iter()
                     .take_while(|((_, other, _), _)| other.starts_with(text))
                     .count();
-            } else if let Some(key) = packed(text.as_bytes(), text.len()) {
-                vocabulary.short.insert(key, symbol);
             } else {
-                vocabulary.long.insert(text.into(), symbol);
+                vocabulary.words.insert(text.to_owned(), symbol);
             }
             symbols[index] = symbol..symbol + count as Symbol;
         }
-        vocabulary.comma = vocabulary.symbol(",", 0..1, Kind::Break);
         (vocabulary, symbols)
     }
 
@@ -86,55 +98,51 @@ impl Vocabulary {
         self.entry_count + 2
     }
 
-    pub fn comma(&self) -> Symbol {
-        self.comma
-    }
-
     pub fn any_number(&self) -> Range<Symbol> {
         OTHER_NUMBER..OTHER_NUMBER + 1 + self.number_count as Symbol
     }
 
-    /// The symbol of the token `text[range]`, or else of its longest stem.
-    #[inline(always)]
-    pub fn symbol(&self, text: &str, range: Range<usize>, kind: Kind) -> Symbol {
-        let found = match packed(&text.as_bytes()[range.start..], range.len()) {
-            Some(key) => match self.short.get(&key) {
-                None if kind == Kind::Word => self.stem(&key.to_le_bytes()[..range.len()]),
-                found => found.copied(),
-            },
-            None => self.unpacked(&text[range]),
-        };
-        found.unwrap_or(if kind == Kind::Number {
-            OTHER_NUMBER
-        } else {
-            UNKNOWN
-        })
-    }
-
-    fn unpacked(&self, text: &str) -> Option<Symbol> {
-        let mut buffer = [0; 32];
-        let plain = text.bytes().all(|byte| byte.is_ascii() && byte != b'\'');
-        let folded = match buffer.get_mut(..text.len()).filter(|_| plain) {
-            Some(word) => {
-                word.iter_mut()
-                    .zip(text.bytes())
-                    .for_each(|(to, from)| *to = from | CASE_BIT);
-                Cow::Borrowed(&*word)
+    /// Gives each of the tokens of `text` its symbol.
+    pub fn name(&self, text: &str, tokens: &mut [Token]) {
+        thread_local!(static RECENT: RefCell<Recent> = RefCell::default());
+        RECENT.with_borrow_mut(|recent| {
+            if recent.vocabulary != self.id {
+                recent.vocabulary = self.id;
+                recent.slots = vec![([0; 2], UNKNOWN); 1 << RECENT_BITS];
             }
-            None => Cow::Owned(folded(text).into_bytes()),
-        };
-        let exact = match packed(&folded, folded.len()) {
-            Some(key) => self.short.get(&key),
-            None => self.long.get(&*folded),
-        };
-        exact.copied().or_else(|| self.stem(&folded))
+            for token in tokens {
+                let range = token.range();
+                let look_up = || self.symbol(&text[token.range()], token.kind);
+                if range.len() > RECENT_BYTES {
+                    token.symbol = look_up();
+                    continue;
+                }
+                let bytes = u128::from_le_bytes(padded(&text.as_bytes()[range.start..]));
+                let bytes = bytes & u128::MAX >> (8 * (RECENT_BYTES - range.len()));
+                let spelling = [bytes as u64, (bytes >> 64) as u64];
+                let hash = (spelling[0] ^ spelling[1].rotate_left(29)).wrapping_mul(MIXER);
+                let slot = &mut recent.slots[(hash >> (64 - RECENT_BITS)) as usize];
+                if slot.0 != spelling {
+                    *slot = (spelling, look_up());
+                }
+                token.symbol = slot.1;
+            }
+        });
     }
 
-    #[inline(always)]
-    fn stem(&self, word: &[u8]) -> Option<Symbol> {
-        let mut stems = self.stems.get(word.first_chunk()?)?.iter();
-        let (_, symbol) = stems.find(|(stem, _)| word.starts_with(stem.as_bytes()))?;
-        Some(*symbol)
+    /// The symbol of the word, or else of its longest stem.
+    #[cold]
+    fn symbol(&self, word: &str, kind: Kind) -> Symbol {
+        if kind == Kind::Number {
+            return self.words.get(word).copied().unwrap_or(OTHER_NUMBER);
+        }
+        let word = folded(word);
+        let stem = || {
+            let mut stems = self.stems.get(word.as_bytes().first_chunk()?)?.iter();
+            let (_, symbol) = stems.find(|(stem, _)| word.starts_with(stem))?;
+            Some(symbol)
+        };
+        *self.words.get(&word).or_else(stem).unwrap_or(&UNKNOWN)
     }
 }
 
@@ -143,32 +151,4 @@ fn sort_key(entry: &str) -> (bool, &str, bool) {
     let stem = entry.strip_suffix('*');
     let is_number = entry.starts_with(|c: char| c.is_ascii_digit());
     (!is_number, stem.unwrap_or(entry), stem.is_none())
-}
-
-/// The first `length` bytes in lower case as one integer, if they are a short ASCII word with no
-/// apostrophe. It hashes and compares without a loop.
-#[inline]
-fn packed(bytes: &[u8], length: usize) -> Option<u64> {
-    if !(1..=8).contains(&length) {
-        return None;
-    }
-    let word = eight_bytes(bytes);
-    let key = (word | each_byte(CASE_BIT)) & (u64::MAX >> (64 - 8 * length));
-    let apostrophe = length > 2 && bytes[length - 2] == b'\'';
-    (key & each_byte(0x80) == 0 && !apostrophe).then_some(key)
-}
-
-/// The first eight bytes as one integer, with zeros past the end.
-#[inline]
-pub fn eight_bytes(bytes: &[u8]) -> u64 {
-    match bytes.first_chunk() {
-        Some(chunk) => u64::from_le_bytes(*chunk),
-        None => bytes
-            .iter()
-            .rfold(0, |word, &byte| word << 8 | u64::from(byte)),
-    }
-}
-
-pub const fn each_byte(byte: u8) -> u64 {
-    u64::from_le_bytes([byte; 8])
 }

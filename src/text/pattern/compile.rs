@@ -1,13 +1,13 @@
-//! Collects a study's patterns, and indexes them by the words that they can start with.
+//! Collects a study's patterns, and makes a phrasebook of them.
 
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use itertools::Itertools;
 
+use super::index::Index;
 use super::parse::Parser;
 use super::symbol_sets::{SymbolSet, SymbolSets};
-use super::{Index, Node, Opening, Pattern, Phrasebook, SearchId, Shape, Step, openers};
+use super::{Pattern, Phrasebook, SearchId, Shape, Step, openers};
 use crate::domain::protocol::filter::{Texts, Zone};
 use crate::text::vocabulary::Vocabulary;
 
@@ -91,30 +91,7 @@ impl<'a> Compiler<'a> {
                 at_most_one,
             });
         }
-        let mut openings = vec![Vec::new(); Zone::Comment as usize + 1];
-        let mut finder = PairFinder {
-            nodes: &nodes,
-            steps: &steps,
-            sets,
-            pairs: Vec::new(),
-        };
-        for (search, (pattern, zones)) in self.searches.iter().enumerate() {
-            for pattern in alternatives(&nodes, &steps, *pattern) {
-                finder.find(pattern, SymbolSet::ALL);
-                for (first, second) in finder.pairs.drain(..) {
-                    let opening = Opening {
-                        second,
-                        alternative: (search, pattern),
-                    };
-                    zones
-                        .iter()
-                        .for_each(|&zone| openings[zone as usize].push((first, opening)));
-                }
-            }
-        }
-        let sets = finder.sets;
-        let index = |openings: &Vec<_>| Index::new(openings, &sets, vocabulary.symbol_count());
-        let indexes = openings.iter().map(index).collect();
+        let index = Index::new(&self.searches, &nodes, &steps, &mut sets);
         let signature = |step: &Step| {
             if step.optional {
                 u64::MAX
@@ -134,83 +111,7 @@ impl<'a> Compiler<'a> {
             sets,
             signatures,
             skipped_lines: by_first_byte,
-            indexes,
+            index,
         }
     }
-}
-
-/// Lists the first two symbols that a pattern's matches can have.
-struct PairFinder<'a> {
-    nodes: &'a [Node],
-    steps: &'a [Step],
-    sets: SymbolSets,
-    pairs: Vec<(SymbolSet, SymbolSet)>,
-}
-
-impl PairFinder<'_> {
-    /// `next` is what can follow the pattern.
-    fn find(&mut self, pattern: Pattern, next: SymbolSet) {
-        let steps = self.steps;
-        match &self.nodes[pattern.0].shape {
-            _ if steps[pattern.0].at_most_one => self.pairs.push((steps[pattern.0].first, next)),
-            Shape::Choice { options, .. } => {
-                options.iter().for_each(|&option| self.find(option, next))
-            }
-            shape @ Shape::Sequence(parts) => {
-                for (index, part) in openers(self.nodes, shape).enumerate() {
-                    let rest = parts[index + 1..].iter().map(|part| steps[part.node.0]);
-                    let rest = rest
-                        .map(|step| (step.first, step.optional))
-                        .chain([(next, false)]);
-                    let reachable = rest.take_while_inclusive(|&(_, optional)| optional);
-                    let next = self.sets.union(reachable.map(|(first, _)| first));
-                    self.find(part, next);
-                }
-            }
-            _ => {}
-        }
-    }
-}
-
-impl Index {
-    fn new(openings: &[(SymbolSet, Opening)], sets: &SymbolSets, symbol_count: usize) -> Self {
-        let mut bounds = vec![0; symbol_count + 2];
-        for &(first, _) in openings {
-            sets.members(first)
-                .for_each(|symbol| bounds[symbol as usize + 2] += 1);
-        }
-        (1..bounds.len()).for_each(|at| bounds[at] += bounds[at - 1]);
-        let mut by_symbol = vec![(0, 0); bounds[symbol_count + 1] as usize];
-        let mut seconds = vec![0; symbol_count];
-        for (index, &(first, opening)) in (0..).zip(openings) {
-            let second = sets.signature(opening.second);
-            for symbol in sets.members(first) {
-                let free = &mut bounds[symbol as usize + 1];
-                by_symbol[*free as usize] = (second, index);
-                *free += 1;
-                seconds[symbol as usize] |= second;
-            }
-        }
-        let openings = openings.iter().map(|&(_, opening)| opening).collect();
-        Self {
-            openings,
-            seconds,
-            by_symbol,
-            bounds,
-        }
-    }
-}
-
-/// The pattern's own alternatives, with those of the lists that it consists of.
-fn alternatives(nodes: &[Node], steps: &[Step], pattern: Pattern) -> Vec<Pattern> {
-    let (mut open, mut found) = (vec![pattern], Vec::new());
-    while let Some(pattern) = open.pop() {
-        match &nodes[pattern.0].shape {
-            _ if steps[pattern.0].at_most_one => found.push(pattern),
-            Shape::Choice { options, .. } => open.extend(options),
-            Shape::Sequence(parts) if parts.len() == 1 => open.push(parts[0].node),
-            _ => found.push(pattern),
-        }
-    }
-    found
 }

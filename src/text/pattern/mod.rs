@@ -2,27 +2,30 @@
 //! start with it and the next are tried.
 
 mod compile;
+mod index;
 mod parse;
 mod spell;
 mod symbol_sets;
 #[cfg(test)]
 mod tests;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use itertools::{Either, Itertools};
 
 use super::tokens::{Joint, Kind, Token};
-use super::vocabulary::{UNKNOWN, Vocabulary};
+use super::vocabulary::Vocabulary;
 use crate::domain::protocol::filter::Zone;
 pub use compile::Compiler;
-use symbol_sets::{SymbolSet, SymbolSets, ones, signature};
+use index::{Alternative, Index};
+use symbol_sets::{SymbolSet, SymbolSets, signature};
 
 /// How many tokens back a pattern that must end at a place may start.
 const LOOK_BACK: usize = 16;
 
 /// A compiled pattern, or a part of one. It means something to its [`Phrasebook`] alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Pattern(usize);
 
 /// A pattern that is looked for in every document. Searches are numbered as they are made.
@@ -39,20 +42,7 @@ pub struct Phrasebook {
     sets: SymbolSets,
     /// By first byte.
     skipped_lines: Vec<Vec<String>>,
-    /// One for each zone.
-    indexes: Vec<Index>,
-}
-
-/// The ways in which a zone's searches can start.
-struct Index {
-    openings: Vec<Opening>,
-    /// For each first symbol, the [`signature`] of what can come second: one test rules out most places.
-    seconds: Vec<u64>,
-    /// Indices into `openings`, each after the signature of its second symbols: by first symbol,
-    /// and then in the order of the searches.
-    by_symbol: Vec<(u64, u32)>,
-    /// Where each symbol's part of `by_symbol` starts.
-    bounds: Vec<u32>,
+    index: Index,
 }
 
 struct Node {
@@ -104,20 +94,13 @@ struct Step {
     at_most_one: bool,
 }
 
-/// One alternative of a search, with what can follow one of its first symbols.
-#[derive(Clone, Copy)]
-struct Opening {
-    second: SymbolSet,
-    alternative: (SearchId, Pattern),
-}
-
 /// Bit `n` is set where `n` tokens match.
 type Lengths = u64;
 
 impl Phrasebook {
     /// Whether any search reads the zone.
     pub fn reads(&self, zone: Zone) -> bool {
-        !self.indexes[zone as usize].openings.is_empty()
+        self.index.reads(zone)
     }
 
     /// Whether the protocol says that such a line is routine and not to be read.
@@ -136,34 +119,18 @@ impl Phrasebook {
         tokens: &[Token],
         mut found: impl FnMut(SearchId, Range<usize>),
     ) {
-        let index = &self.indexes[zone as usize];
-        for (at, token) in tokens.iter().enumerate() {
-            let symbol = token.symbol as usize;
-            let second = tokens.get(at + 1).map_or(UNKNOWN, |next| next.symbol);
-            if (index.seconds[symbol] & signature(second) == 0) | (token.joint == Joint::Fused) {
-                continue;
-            }
-            let openings = index.bounds[symbol] as usize..index.bounds[symbol + 1] as usize;
-            let mut best: Option<(SearchId, usize)> = None;
-            let mut tried = None;
-            let likely = index.by_symbol[openings]
-                .iter()
-                .filter(|(seconds, _)| seconds & signature(second) != 0);
-            for &(_, opening) in likely {
-                let opening = &index.openings[opening as usize];
-                let (search, pattern) = opening.alternative;
-                if self.sets.holds(opening.second, second)
-                    && tried.replace(opening.alternative) != Some(opening.alternative)
-                    && let Some(end) = self.longest(pattern, tokens, at)
-                {
-                    if let Some((search, end)) = best.take_if(|(earlier, _)| *earlier != search) {
-                        found(search, at..end);
-                    }
-                    best = best.max(Some((search, end)));
+        let mut ends: Vec<(SearchId, usize)> = Vec::new();
+        for (at, alternatives) in self.index.candidates(zone, tokens, &self.sets) {
+            for Alternative { pattern, searches } in alternatives {
+                if let Some(end) = self.longest(*pattern, tokens, at) {
+                    ends.extend(searches.iter().map(|&search| (search, end)));
                 }
             }
-            if let Some((search, end)) = best {
-                found(search, at..end);
+            if !ends.is_empty() {
+                ends.sort_unstable_by_key(|&(search, end)| (search, Reverse(end)));
+                ends.dedup_by_key(|&mut (search, _)| search);
+                ends.drain(..)
+                    .for_each(|(search, end)| found(search, at..end));
             }
         }
     }
@@ -250,11 +217,13 @@ impl Phrasebook {
                 let first = tokens
                     .get(at)
                     .map_or(u64::MAX, |token| signature(token.symbol));
-                let likely = options
-                    .iter()
-                    .filter(|option| self.signatures[option.0] & first != 0);
-                let lengths = likely.map(|&option| self.lengths(option, tokens, at));
-                lengths.fold(Lengths::from(*skippable), |all, lengths| all | lengths)
+                let mut lengths = Lengths::from(*skippable);
+                for &option in options {
+                    if self.signatures[option.0] & first != 0 {
+                        lengths |= self.lengths(option, tokens, at);
+                    }
+                }
+                lengths
             }
         }
     }
@@ -263,9 +232,12 @@ impl Phrasebook {
     fn sequence_lengths(&self, parts: &[Part], tokens: &[Token], at: usize) -> Lengths {
         let mut reached: Lengths = 1;
         for part in parts {
-            let further = ones(reached)
-                .map(|length| self.part_lengths(part, tokens, at + length as usize) << length);
-            reached = further.fold(0, |all, lengths| all | lengths);
+            let mut starts = std::mem::take(&mut reached);
+            while starts != 0 {
+                let length = starts.trailing_zeros();
+                starts &= starts - 1;
+                reached |= self.part_lengths(part, tokens, at + length as usize) << length;
+            }
             if reached == 0 {
                 break;
             }

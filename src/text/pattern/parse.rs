@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::{Node, Part, Pattern, Shape, openers};
 use crate::domain::protocol::filter::Texts;
 use crate::text::tokens::{Kind, tokenize};
-use crate::text::vocabulary::{SHORTEST_STEM, Vocabulary, folded};
+use crate::text::vocabulary::{SHORTEST_STEM, folded};
 
 const LONGEST_GAP: u32 = 30;
 const DEEPEST_NESTING: usize = 16;
@@ -189,18 +189,10 @@ impl<'a> Parser<'a> {
         }
         let end = rest.find(|c: char| c.is_whitespace() || SPECIAL.contains(&c));
         let mut tokens = Vec::new();
-        tokenize(
-            rest,
-            0..end.unwrap_or(rest.len()),
-            &Vocabulary::default(),
-            &mut tokens,
-        );
+        tokenize(rest, 0..end.unwrap_or(rest.len()), &mut tokens);
         let token = tokens.first().filter(|token| token.start == 0)?;
         let (spelling, mut after) = rest.split_at(token.end as usize);
-        let mut entry = match token.kind {
-            Kind::Break => ",".to_owned(),
-            _ => folded(spelling),
-        };
+        let mut entry = folded(spelling);
         let stem =
             token.kind == Kind::Word && entry.len() >= SHORTEST_STEM && after.starts_with('*');
         if stem {

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use itertools::{Either, Itertools};
 
-use crate::text::vocabulary::Symbol;
+use crate::text::blocks::ones;
+use crate::text::tokens::Symbol;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum SymbolSet {
     Run {
         first: Symbol,
@@ -18,6 +19,7 @@ pub enum SymbolSet {
 
 pub struct SymbolSets {
     bits: Vec<u64>,
+    symbol_count: usize,
     words_per_set: usize,
 }
 
@@ -41,8 +43,13 @@ impl SymbolSets {
     pub fn new(symbol_count: usize) -> Self {
         Self {
             bits: Vec::new(),
+            symbol_count,
             words_per_set: symbol_count.div_ceil(64),
         }
+    }
+
+    pub fn symbol_count(&self) -> usize {
+        self.symbol_count
     }
 
     #[inline]
@@ -116,14 +123,4 @@ impl SymbolSets {
 #[inline]
 pub fn signature(symbol: Symbol) -> u64 {
     1 << symbol.min((symbol % 64).max(2))
-}
-
-/// The positions of the set bits, the lowest first.
-#[inline]
-pub fn ones(mut word: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let bit = (word != 0).then(|| word.trailing_zeros())?;
-        word &= word - 1;
-        Some(bit)
-    })
 }

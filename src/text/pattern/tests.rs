@@ -21,7 +21,8 @@ fn first(pattern: &str, text: &str) -> Option<Vec<String>> {
     let pattern = compiler.pattern(&[pattern]).unwrap();
     let book = compiler.finish(&[]);
     let mut tokens = Vec::new();
-    tokenize(text, 0..text.len(), &book.vocabulary, &mut tokens);
+    tokenize(text, 0..text.len(), &mut tokens);
+    book.vocabulary.name(text, &mut tokens);
     let found = book.matches(pattern, &tokens).next()?;
     Some(
         (0..3)
@@ -101,7 +102,8 @@ fn searches_that_share_a_list_each_find_what_matching_alone_finds() {
             .flat_map(|&(word, joint)| [word, joint])
             .collect();
         let (mut tokens, mut scanned) = (Vec::new(), Vec::new());
-        tokenize(&text, 0..text.len(), &book.vocabulary, &mut tokens);
+        tokenize(&text, 0..text.len(), &mut tokens);
+        book.vocabulary.name(&text, &mut tokens);
         book.scan(Zone::Prose, &tokens, |search, found| {
             scanned.push((search, found))
         });
