@@ -117,7 +117,7 @@ pub fn padded<const N: usize>(bytes: &[u8]) -> [u8; N] {
 #[inline]
 fn lanes(bytes: &[u8]) -> [u8x16; 4] {
     let bytes: [u8; BLOCK_BYTES] = padded(bytes);
-    std::array::from_fn(|lane| u8x16::new(padded(&bytes[16 * lane..])))
+    std::array::from_fn(|lane| u8x16::from_array(padded(&bytes[16 * lane..])))
 }
 
 #[inline(always)]

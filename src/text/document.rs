@@ -292,6 +292,15 @@ impl<'a> Document<'a> {
 
     fn sorted(mut self) -> Self {
         self.hits.sort_by_key(|&(search, _)| search);
+        // Of a search's matches at one place, the longest counts.
+        self.hits.dedup_by(|(search, next), (kept_search, kept)| {
+            let same =
+                (search, next.sentence, next.start) == (kept_search, kept.sentence, kept.start);
+            if same {
+                kept.end = kept.end.max(next.end);
+            }
+            same
+        });
         for (at, &(search, _)) in self.hits.iter().enumerate() {
             self.bounds.resize(search + 1, at);
         }

@@ -47,9 +47,12 @@ pub fn folded(word: &str) -> String {
         "％" => "%".to_owned(),
         ";" | "，" | "；" | "、" => ",".to_owned(),
         _ => {
-            let mut folded = word.to_lowercase();
-            folded.retain(|character| !matches!(character, '\'' | '’'));
-            folded
+            let lower = word.to_lowercase();
+            if lower.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+                lower
+            } else {
+                lower.replace(['\'', '’'], "")
+            }
         }
     }
 }

@@ -82,38 +82,42 @@ impl Index {
         !self.zones[zone as usize].alternatives.is_empty()
     }
 
-    /// The places in a sentence where a match may start, each with what may match there.
+    /// Calls `visit` with each place in a sentence and each alternative that may match there.
     #[inline]
     pub fn candidates(
         &self,
         zone: Zone,
         tokens: &[Token],
         sets: &SymbolSets,
-    ) -> impl Iterator<Item = (usize, impl Iterator<Item = &Alternative>)> {
+        mut visit: impl FnMut(usize, &Alternative),
+    ) {
         let index = &self.zones[zone as usize];
-        let met = tokens
-            .iter()
-            .map(|token| index.meets[token.symbol as usize]);
-        let met = met
-            .fold(Needs::default(), |met, more| met | more)
-            .to_array();
-        tokens.iter().enumerate().filter_map(move |(at, token)| {
+        let mut met = Needs::default();
+        for token in tokens {
+            met |= index.meets[token.symbol as usize];
+        }
+        let met = met.to_array();
+        for (at, token) in tokens.iter().enumerate() {
             let first = token.symbol as usize;
             let second = tokens.get(at + 1).map_or(UNKNOWN, |next| next.symbol);
             let signature = signature(second);
             if (index.seconds[first] & signature == 0) | (token.joint == Joint::Fused) {
-                return None;
+                continue;
             }
-            let openings = index.bounds[first] as usize..index.bounds[first + 1] as usize;
-            let likely = index.openings[openings].iter().filter(move |opening| {
+            let mut last = None;
+            for opening in
+                &index.openings[index.bounds[first] as usize..index.bounds[first + 1] as usize]
+            {
                 let need = usize::from(opening.need) % NEED_BITS;
-                (opening.second_signature & signature != 0)
-                    & (met[need / 64] >> (need % 64) & 1 == 1)
+                let is_met = met[need / 64] >> (need % 64) & 1 == 1;
+                if is_met & (opening.second_signature & signature != 0)
                     && sets.holds(opening.second, second)
-            });
-            let alternatives = likely.map(|opening| opening.alternative).dedup();
-            Some((at, alternatives.map(|at| &index.alternatives[at as usize])))
-        })
+                    && last.replace(opening.alternative) != Some(opening.alternative)
+                {
+                    visit(at, &index.alternatives[opening.alternative as usize]);
+                }
+            }
+        }
     }
 }
 

@@ -9,7 +9,6 @@ mod symbol_sets;
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use itertools::{Either, Itertools};
@@ -18,7 +17,7 @@ use super::tokens::{Joint, Kind, Token};
 use super::vocabulary::Vocabulary;
 use crate::domain::protocol::filter::Zone;
 pub use compile::Compiler;
-use index::{Alternative, Index};
+use index::Index;
 use symbol_sets::{SymbolSet, SymbolSets, signature};
 
 /// How many tokens back a pattern that must end at a place may start.
@@ -112,27 +111,23 @@ impl Phrasebook {
         starts.is_some_and(|starts| starts.iter().any(|start| line.starts_with(start)))
     }
 
-    /// Reports the longest match of each of the zone's searches at each place in a sentence.
+    /// Reports the matches of the zone's searches in a sentence, by their start. A search is
+    /// reported once for each of its alternatives that matches at a place.
     pub fn scan(
         &self,
         zone: Zone,
         tokens: &[Token],
         mut found: impl FnMut(SearchId, Range<usize>),
     ) {
-        let mut ends: Vec<(SearchId, usize)> = Vec::new();
-        for (at, alternatives) in self.index.candidates(zone, tokens, &self.sets) {
-            for Alternative { pattern, searches } in alternatives {
-                if let Some(end) = self.longest(*pattern, tokens, at) {
-                    ends.extend(searches.iter().map(|&search| (search, end)));
+        self.index
+            .candidates(zone, tokens, &self.sets, |at, alternative| {
+                if let Some(end) = self.longest(alternative.pattern, tokens, at) {
+                    alternative
+                        .searches
+                        .iter()
+                        .for_each(|&search| found(search, at..end));
                 }
-            }
-            if !ends.is_empty() {
-                ends.sort_unstable_by_key(|&(search, end)| (search, Reverse(end)));
-                ends.dedup_by_key(|&mut (search, _)| search);
-                ends.drain(..)
-                    .for_each(|(search, end)| found(search, at..end));
-            }
-        }
+            });
     }
 
     /// Where the matches that start at `at` end, the longest first. None ends inside `3090MB`.
@@ -160,9 +155,9 @@ impl Phrasebook {
 
     /// Where the shortest match that ends just before `end` starts.
     pub fn start_before(&self, pattern: Pattern, tokens: &[Token], end: usize) -> Option<usize> {
-        (end.saturating_sub(LOOK_BACK)..=end).rev().find(|&at| {
-            (at == end || tokens[at].joint != Joint::Fused)
-                && self.lengths(pattern, tokens, at) >> (end - at) & 1 == 1
+        (end.saturating_sub(LOOK_BACK)..end + 1).rfind(|&at| {
+            self.lengths(pattern, tokens, at) >> (end - at) & 1 == 1
+                && (at == end || tokens[at].joint != Joint::Fused)
         })
     }
 

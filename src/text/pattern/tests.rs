@@ -107,7 +107,8 @@ fn searches_that_share_a_list_each_find_what_matching_alone_finds() {
         book.scan(Zone::Prose, &tokens, |search, found| {
             scanned.push((search, found))
         });
-        scanned.sort_by_key(|&(search, _)| search);
+        scanned.sort_by_key(|(search, found)| (*search, found.start, std::cmp::Reverse(found.end)));
+        scanned.dedup_by_key(|(search, found)| (*search, found.start));
         let alone = patterns.iter().enumerate().flat_map(|(search, &pattern)| {
             book.matches(pattern, &tokens)
                 .map(move |found| (search, found))
