@@ -79,7 +79,7 @@ impl Command {
             )
         })?;
         study.check_output(path)?;
-        files::replace(path, |file| self.write(&study, format, file))?;
+        files::output(path, |file| self.write(&study, format, file))?;
         progress::note(format!("Wrote {}", path.display()));
         Ok(Outcome::Complete)
     }

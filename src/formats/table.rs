@@ -1,7 +1,7 @@
 //! Writes rows as JSON Lines, CSV, xlsx or Parquet, one at a time.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -44,6 +44,45 @@ pub fn write_table(table: &Table, format: Format, out: impl Write + Send) -> Res
 pub fn write_rows(
     columns: &[Column],
     format: Format,
+    out: impl Write + Send,
+    produce: impl FnOnce(RowSink) -> Result<()>,
+) -> Result<()> {
+    let mut out = Watched { out, failure: None };
+    let written = write_format(columns, format, &mut out, produce);
+    out.failure
+        .map_or(written, |kind| Err(io::Error::from(kind).into()))
+}
+
+/// Remembers a closed pipe or a full disk, which each format's library wraps in an error of its own.
+struct Watched<W> {
+    out: W,
+    failure: Option<ErrorKind>,
+}
+
+impl<W: Write> Watched<W> {
+    fn watch<T>(&mut self, result: io::Result<T>) -> io::Result<T> {
+        let kind = result.as_ref().err().map(io::Error::kind);
+        let telling = |kind: &_| matches!(kind, ErrorKind::BrokenPipe | ErrorKind::StorageFull);
+        self.failure = self.failure.or(kind.filter(telling));
+        result
+    }
+}
+
+impl<W: Write> Write for Watched<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let result = self.out.write(bytes);
+        self.watch(result)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        let result = self.out.flush();
+        self.watch(result)
+    }
+}
+
+fn write_format(
+    columns: &[Column],
+    format: Format,
     mut out: impl Write + Send,
     produce: impl FnOnce(RowSink) -> Result<()>,
 ) -> Result<()> {
@@ -58,12 +97,7 @@ pub fn write_rows(
         })?,
         Format::Csv => {
             let mut csv = csv::Writer::from_writer(&mut out);
-            let io = |error: csv::Error| match error.kind() {
-                csv::ErrorKind::Io(cause) => std::io::Error::new(cause.kind(), cause.to_string()),
-                _ => error.into(),
-            };
-            csv.write_record(names().map(|name| guarded(name.into()).into_owned()))
-                .map_err(io)?;
+            csv.write_record(names().map(|name| guarded(name.into()).into_owned()))?;
             produce(&mut |row| {
                 for cell in row {
                     let text = if cell.is_string() {
@@ -71,9 +105,9 @@ pub fn write_rows(
                     } else {
                         cell_text(cell)
                     };
-                    csv.write_field(text.as_bytes()).map_err(io)?;
+                    csv.write_field(text.as_bytes())?;
                 }
-                Ok(csv.write_record(None::<&[u8]>).map_err(io)?)
+                Ok(csv.write_record(None::<&[u8]>)?)
             })?;
             csv.flush()?;
         }

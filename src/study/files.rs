@@ -72,6 +72,23 @@ pub fn replace(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<(
     attempt().with_context(|| format!("cannot write {}", path.display()))
 }
 
+/// [`replace`] for a path that the user named: a link is followed, and a pipe or a device, such as
+/// `/dev/stdout`, is written to and stays what it is.
+pub fn output(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
+    if !path.exists() {
+        return replace(path, fill);
+    }
+    let failed = || format!("cannot write {}", path.display());
+    if path.is_file() {
+        return replace(&path.canonicalize().with_context(failed)?, fill);
+    }
+    let stream = File::create(path).with_context(failed)?;
+    let mut stream = BufWriter::new(&stream);
+    fill(&mut stream)
+        .and_then(|()| Ok(stream.flush()?))
+        .with_context(failed)
+}
+
 /// Lets `fill` make a folder under a temporary name, then moves it to `path`, where there must be
 /// nothing but an empty folder.
 pub fn create_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {

@@ -4,7 +4,7 @@ use calamine::{Data, Reader};
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use serde_json::json;
 
-use crate::harness::{TestStudy, assert_contains, issue};
+use crate::harness::{Finished, TestStudy, assert_contains, issue};
 
 fn study() -> TestStudy {
     let study = TestStudy::new("on-device-llm");
@@ -71,4 +71,30 @@ fn parquet_has_typed_columns_and_lists() {
 fn an_export_cannot_overwrite_the_study() {
     let message = study().fails(&["export", "issues", "--format", "csv", "-o", "corpus.db"]);
     assert_contains(&message, "own files");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_or_a_pipe_is_written_through() {
+    let study = study();
+    study.write("target.csv", "earlier");
+    for (target, link) in [("target.csv", "file.csv"), ("/dev/stdout", "pipe.csv")] {
+        std::os::unix::fs::symlink(target, study.path(link)).unwrap();
+    }
+    study.ok(&["export", "issues", "-o", "file.csv"]);
+    let piped = study.ok(&["export", "issues", "-o", "pipe.csv"]).stdout;
+    assert!(piped.starts_with("url,repo,"));
+    assert_eq!(study.read("target.csv"), piped);
+}
+
+#[test]
+fn a_reader_that_has_had_enough_is_no_error() {
+    let study = study();
+    for format in ["jsonl", "csv", "xlsx", "parquet"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = study.command(&["export", "issues", "--format", format]);
+        let finished = Finished::of(command.stdout(writer));
+        assert_eq!((finished.code, &*finished.stderr), (0, ""), "{format}");
+    }
 }
