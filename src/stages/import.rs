@@ -19,7 +19,7 @@ use crate::study::imports::{Import, ImportCounts};
 use crate::study::issues::Stored;
 
 /// How much of a file is parsed at a time, while the batch before it is stored.
-const BATCH_BYTES: usize = 2 << 20;
+const BATCH_BYTES: usize = 1 << 20;
 
 /// How many bad records of one file are listed before the rest are only counted.
 const LISTED_BAD_RECORDS: usize = 1000;

@@ -44,7 +44,7 @@ impl Corpus {
             // Large pages hold most bodies whole. The rollback journal, unlike a write-ahead log,
             // writes a new page once and keeps the corpus a single file.
             db.execute_batch(
-                "PRAGMA page_size = 65536; PRAGMA cache_size = -32000; PRAGMA foreign_keys = ON;",
+                "PRAGMA page_size = 65536; PRAGMA cache_size = -8000; PRAGMA foreign_keys = ON;",
             )?;
             let version: u32 = db.pragma_query_value(None, "user_version", |row| row.get(0))?;
             ensure!(

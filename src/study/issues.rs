@@ -23,7 +23,7 @@ pub(super) const HEAD_TABLES: &str =
     "issues JOIN repositories ON repositories.id = issues.repository";
 
 /// How much text is read ahead while the cores work on the batch before it.
-const BATCH_BYTES: usize = 4 << 20;
+const BATCH_BYTES: usize = 2 << 20;
 
 /// What storing an issue did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
