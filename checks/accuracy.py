@@ -25,10 +25,10 @@ SCORES = {
     ("resource_category", "accuracy"): (0.80, 0.924),
     ("entry_point", "macro_f1"): (0.60, 0.815),
     ("models", "f1"): (0.85, 0.965),
-    ("quantizations", "f1"): (0.85, 0.902),
-    ("hardware", "f1"): (0.80, 0.974),
-    ("backends", "f1"): (0.80, 0.935),
-    ("metrics", "f1"): (0.80, 0.843),
+    ("quantizations", "f1"): (0.85, 0.910),
+    ("hardware", "f1"): (0.80, 0.978),
+    ("backends", "f1"): (0.80, 0.948),
+    ("metrics", "f1"): (0.80, 0.868),
 }
 LLAMA_CPP_COST_F1 = (0.78, 0.932)
 

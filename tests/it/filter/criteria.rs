@@ -147,6 +147,12 @@ fn a_cost_that_is_worded_indirectly_is_kept() {
 }
 
 #[test]
+fn a_named_datacenter_gpu_outweighs_the_signs_of_any_graphics_card() {
+    let body = "With CUDA on 2 GPUs.\n```\nGPU 0: NVIDIA H100\n```";
+    assert_eq!(assess("Slow", body).classes["cohort"].value, "server");
+}
+
+#[test]
 fn the_entry_point_is_what_the_report_varies() {
     for (title, body, entry_point) in [
         (
