@@ -96,18 +96,25 @@ impl<'a> Candidates<'a> {
         let (document, reading) = (measured.document, measured.reading);
         let sentences = measured.reach()..=reading.phrase.sentence;
         let near = sentences.map(|sentence| document.whole(sentence));
-        let near = near.chain(reading.column).filter(|&part| {
-            // A log speaks of the GPU on many lines that time nothing.
-            document.zone(part) != Zone::Log || part.contains(reading.phrase)
-        });
-        let own = self.places(fact);
-        let rivals = near.flat_map(|part| document.find(pattern, part));
-        let rivals = rivals.filter(|&rival| !own.iter().any(|own| own.contains(rival)));
-        let rivals = rivals.map(|at| (at, true)).collect_vec();
-        !rivals.is_empty() && {
-            let all = own.iter().map(|&at| (at, false)).chain(rivals);
-            all.collect::<Mentions<_>>().owner(measured) == Some(true)
+        let (mut named, mut rivalled) = (Vec::new(), false);
+        for part in near.chain(reading.column) {
+            let own = self.mentions.within(part).iter();
+            let own = own.filter(|&&(_, named)| named == fact);
+            named.extend(own.clone().map(|&(at, _)| (at, false)));
+            // A log speaks of the GPU in many places that time nothing.
+            let part = match document.zone(part) {
+                Zone::Log if part.contains(reading.phrase) => document.clause(reading.phrase),
+                Zone::Log => continue,
+                _ => part,
+            };
+            for rival in document.find(pattern, part) {
+                if !own.clone().any(|(at, _)| at.contains(rival)) {
+                    named.push((rival, true));
+                    rivalled = true;
+                }
+            }
         }
+        rivalled && Mentions::from_iter(named).owner(measured) == Some(true)
     }
 
     /// The fact of `other` that goes with one of these, named at `at`.

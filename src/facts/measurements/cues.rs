@@ -234,7 +234,7 @@ cues! {
         shows | showing | reports | reported | hit | hits | goes | went | increas* | larger | bigger | extra | additional | steady | stays | sits | holds | held | keeps
         fill* | push* | swallow* | creep* | gain* | adds | loses | ends up | using (about|around|over|only|up|almost|nearly|more|less) | (is|was|it) using | has it at | leaves | begins at | starts at | bigger | macmon | htop | meminfo | activity monitor | task manager | profiler | killed at | wired
         占 | 涨 | 增 | 消耗 | 用了 | 用到 | 需要 | 达到 | 飙 | 申请 | 吃";
-    uses_directly = "(uses | used | consum* | takes | took | taking | eats | eating | ate | occup* | alloc* | leak* | needs | requires | (ask|asks|asked|asking) for [a|an] | \
+    uses_directly = "(uses | used | consum* | takes | took | taking | eats | eating | ate | occup* | alloc* | leak* | needs | requires | caus* | (ask|asks|asked|asking) for [a|an] | \
         (stays|sits|settles|hovers|stabili*) (on|at) | (is|was|it|only) using | 占用 | 占 | 消耗) \
         [up] [a total of|an extra|an additional|another|了|约] [about|around|over|only|just|almost|nearly|roughly|more than|less than|up to|like|approx*]";
     used_after = "[of] [cpu|gpu|system] [ram|vram|memory] [is|are|was|gets|being|permanently] (used|taken|leaked|allocated|consumed|resident|rss|in use|wired|larger|more|higher|went)";
@@ -310,4 +310,22 @@ impl Cues {
             (self.log_latency, LATENCY),
         ]
     }
+}
+
+pub fn convert(value: f64, unit: Unit, scale: f64) -> f64 {
+    match unit {
+        Unit::SecondsPerToken => 1.0 / (value * scale),
+        Unit::Fahrenheit => (value - 32.0) / 1.8,
+        _ => value * scale,
+    }
+}
+
+/// The meaning of the cue that ends last in `phrase`; of two that end together, the longer's.
+pub fn last_cue<T: Copy>(document: &Document, cues: &[(Pattern, T)], phrase: Phrase) -> Option<T> {
+    let found = cues
+        .iter()
+        .flat_map(|&(cue, meaning)| document.find(cue, phrase).map(move |at| (at, meaning)));
+    found
+        .min_by_key(|(at, _)| (usize::MAX - at.end, at.start))
+        .map(|(_, meaning)| meaning)
 }

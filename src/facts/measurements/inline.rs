@@ -1,6 +1,7 @@
 //! Measurements in a sentence or in a line of a log.
 
-use super::cues::{Cues, NUMBER_WORDS, Unit};
+use super::cues::{Cues, Unit, convert, last_cue};
+use super::quantity::{Quantity, token};
 use super::{BATTERY, DECODE, FIRST_TOKEN, LATENCY, MEMORY, POWER, Reading, TEMPERATURE};
 use crate::domain::protocol::filter::Zone;
 use crate::text::document::{Document, Phrase};
@@ -18,19 +19,21 @@ pub struct Reader<'a> {
 impl Reader<'_> {
     /// Reads a number with its unit, and the other end of its range. Returns where they end.
     pub fn quantity(&self, phrase: Phrase, readings: &mut Vec<Reading>) -> usize {
-        let Some((value, unit, scale, phrase)) = self
-            .parse(phrase)
-            .filter(|&(.., whole)| !self.document.runs_on(whole))
-        else {
+        let Some(quantity) = Quantity::parse(self.document, self.cues, phrase) else {
             return phrase.end;
         };
-        let (value, phrase) = self.with_lead(value, unit, scale, phrase);
+        let Quantity {
+            value,
+            unit,
+            scale,
+            phrase,
+        } = quantity;
         let zone = self.document.zone(phrase);
         let logged = zone == Zone::Log;
         let other_end = if logged {
             None
         } else {
-            self.range_start(phrase)
+            quantity.range_start(self.document, self.cues)
         };
         let whole = Phrase {
             start: other_end.map_or(phrase.start, |(_, at)| at.start),
@@ -85,17 +88,14 @@ impl Reader<'_> {
             .range()
             .rfind(|&at| document.number(phrase.sentence, at).is_some())?;
         let value = document.number(phrase.sentence, at)?;
-        let number = Phrase {
-            start: at,
-            end: at + 1,
-            ..phrase
-        };
+        let number = token(phrase, at);
         let label = Phrase { end: at, ..phrase };
         let (unit, scale) = match cues.unit_in(document, label) {
             _ if number.end < phrase.end => (Unit::Rate, 1.0),
             Some((Unit::Seconds, scale)) if document.holds(cues.per_token_label, label) => {
                 (Unit::SecondsPerToken, scale)
             }
+            // A label with no unit is a row of rknn-llm's table, which ends in its rate.
             found => found.unwrap_or((Unit::Rate, 1.0)),
         };
         // In "5 t/s 7B" and "5 t/s, 7 t/s" the unit belongs to the number before it.
@@ -123,10 +123,7 @@ impl Reader<'_> {
     /// Reads `failed to allocate buffer of size 8896122880`.
     pub fn allocation(&self, phrase: Phrase) -> Option<Reading> {
         let document = self.document;
-        let number = Phrase {
-            start: phrase.end - 1,
-            ..phrase
-        };
+        let number = token(phrase, phrase.end - 1);
         let bytes = document
             .number(number.sentence, number.start)
             .filter(|&bytes| bytes >= FEWEST_BYTES)?;
@@ -135,121 +132,6 @@ impl Reader<'_> {
             && document.holds(self.cues.about_memory, document.whole(phrase.sentence));
         let bare = self.cues.unit_after(document, number).is_none();
         (failed && bare).then(|| Reading::new(MEMORY, bytes / 1_048_576.0, number))
-    }
-
-    fn parse(&self, phrase: Phrase) -> Option<(f64, Unit, f64, Phrase)> {
-        let (document, sentence) = (self.document, phrase.sentence);
-        let number = Phrase {
-            end: phrase.start + 1,
-            ..phrase
-        };
-        let value = document.number(sentence, phrase.start).or_else(|| {
-            let mut words = NUMBER_WORDS.iter();
-            words
-                .find(|(word, _)| word.eq_ignore_ascii_case(document.text(number)))
-                .map(|&(_, value)| value)
-        })?;
-        let spread = document.after(self.cues.spread, number)?;
-        let Some((unit, scale, words)) = self.cues.unit_after(document, spread) else {
-            // A bare `m` is minutes in `1m23.4s` and megabytes in systemd's `512M memory peak`.
-            return Some(match document.number(sentence, phrase.start + 2) {
-                Some(seconds) => (60.0 * value + seconds, Unit::Seconds, 1.0, phrase),
-                None => (value, Unit::Mebibytes, 1.0, phrase),
-            });
-        };
-        let phrase = Phrase {
-            end: words.end,
-            ..phrase
-        };
-        let rest = Phrase {
-            end: words.end + 1,
-            ..phrase
-        };
-        // `2 min 5 s` and `1 hour 30 minutes` are one time each.
-        if unit == Unit::Seconds
-            && let Some(more) = document.number(sentence, words.end)
-            && let Some((Unit::Seconds, smaller, words)) = self.cues.unit_after(document, rest)
-            && scale == 60.0 * smaller
-        {
-            let whole = Phrase {
-                end: words.end,
-                ..phrase
-            };
-            return Some((60.0 * value + more, unit, smaller, whole));
-        }
-        Some((value, unit, scale, phrase))
-    }
-
-    /// Takes in what changes a quantity from before it: `half a minute`, `1:30 min`, `8 of 16 GB`.
-    fn with_lead(&self, value: f64, unit: Unit, scale: f64, phrase: Phrase) -> (f64, Phrase) {
-        let (document, cues) = (self.document, self.cues);
-        let from = |start| Phrase { start, ..phrase };
-        let lead = || match unit {
-            Unit::Mebibytes => {
-                let start = document.before(cues.part_of, phrase)?.start;
-                let used = document.number(phrase.sentence, start)?;
-                (used <= value && self.stands_free(from(start))).then_some((used, from(start)))
-            }
-            Unit::Seconds if scale >= 60.0 => {
-                let start = phrase.start.checked_sub(1)?;
-                if self.is_after(cues.half, phrase) {
-                    return Some((value / 2.0, from(start)));
-                }
-                let whole = document.number(phrase.sentence, start)?;
-                (self.between(start, phrase) == ":").then_some((whole + value / 60.0, from(start)))
-            }
-            _ => None,
-        };
-        lead().unwrap_or((value, phrase))
-    }
-
-    /// The first number of `2-3 s`, `40 -> 9 t/s` or `from 40 to 9 t/s`.
-    fn range_start(&self, phrase: Phrase) -> Option<(f64, Phrase)> {
-        let document = self.document;
-        let word = document.before(self.cues.range, phrase);
-        let start = word.unwrap_or(phrase).start.checked_sub(1)?;
-        let value = document.number(phrase.sentence, start)?;
-        let number = Phrase {
-            start,
-            end: start + 1,
-            ..phrase
-        };
-        let between = self.between(start, phrase);
-        let ranged = word.is_some()
-            || matches!(between, "-" | "–")
-            || matches!(between.trim(), "~" | "->" | "→" | "=>");
-        (ranged && self.stands_free(number)).then_some((value, number))
-    }
-
-    /// The text from the number at `start` to the one that opens `phrase`, without the two.
-    fn between(&self, start: usize, phrase: Phrase) -> &str {
-        let both = self.document.text(Phrase {
-            start,
-            end: phrase.start + 1,
-            ..phrase
-        });
-        both.trim_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ',')
-    }
-
-    /// Whether the number that opens `phrase` is not the end of a name, as in `Q4_0 vs 9 t/s` and
-    /// `on iOS 18 and 9 t/s`.
-    fn stands_free(&self, phrase: Phrase) -> bool {
-        let Some(start) = phrase.start.checked_sub(1) else {
-            return true;
-        };
-        let both = Phrase {
-            start,
-            end: phrase.start + 1,
-            ..phrase
-        };
-        let word = self.document.text(both);
-        let word = word.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let is_name = start > 0
-            && word.trim_end().ends_with(char::is_alphabetic)
-            && word.contains(char::is_uppercase)
-            && word.contains(char::is_lowercase);
-        let spaced = self.document.tokens(phrase.sentence)[phrase.start].joint == Joint::Spaced;
-        (spaced && !is_name) || !word.is_ascii()
     }
 
     fn phase(&self, phrase: Phrase) -> Option<&'static str> {
@@ -273,16 +155,10 @@ impl Reader<'_> {
             let leads = document.after(self.cues.leads_number, found).is_some();
             (!leads).then_some(meaning)
         });
-        let earlier = |start| {
-            last_cue(
-                document,
-                cues,
-                Phrase {
-                    start,
-                    end: phrase.start,
-                    ..phrase
-                },
-            )
+        let before = Phrase {
+            start: 0,
+            end: phrase.start,
+            ..phrase
         };
         let later = || {
             let rest = Phrase {
@@ -296,7 +172,9 @@ impl Reader<'_> {
                 .min_by_key(|(at, _)| at.start)
                 .map(|(_, meaning)| meaning)
         };
-        trailing.or_else(|| earlier(0)).or_else(later)
+        trailing
+            .or_else(|| last_cue(document, cues, before))
+            .or_else(later)
     }
 
     fn wait(&self, phrase: Phrase) -> Option<&'static str> {
@@ -452,22 +330,4 @@ impl Reader<'_> {
             },
         )
     }
-}
-
-pub fn convert(value: f64, unit: Unit, scale: f64) -> f64 {
-    match unit {
-        Unit::SecondsPerToken => 1.0 / (value * scale),
-        Unit::Fahrenheit => (value - 32.0) / 1.8,
-        _ => value * scale,
-    }
-}
-
-/// The meaning of the cue that ends last in `phrase`; of two that end together, the longer's.
-pub fn last_cue<T: Copy>(document: &Document, cues: &[(Pattern, T)], phrase: Phrase) -> Option<T> {
-    let found = cues
-        .iter()
-        .flat_map(|&(cue, meaning)| document.find(cue, phrase).map(move |at| (at, meaning)));
-    found
-        .min_by_key(|(at, _)| (usize::MAX - at.end, at.start))
-        .map(|(_, meaning)| meaning)
 }

@@ -2,6 +2,7 @@
 
 mod cues;
 mod inline;
+mod quantity;
 mod tables;
 
 use anyhow::Result;

@@ -1,7 +1,7 @@
 //! Measurements in tables, whose unit and meaning stand in a header or at the start of the row.
 
-use super::cues::{Cues, Unit};
-use super::inline::{convert, last_cue};
+use super::cues::{Cues, Unit, convert, last_cue};
+use super::quantity::token;
 use super::{
     DECODE, FIRST_TOKEN, LATENCY, LOAD, MEMORY, MOST_READINGS, POWER, Reading, TEMPERATURE,
 };
@@ -47,14 +47,8 @@ pub fn read(document: &Document, cues: &Cues, readings: &mut Vec<Reading>) {
 
 fn cells(document: &Document, row: usize) -> Vec<Phrase> {
     let (whole, tokens) = (document.whole(row), document.tokens(row));
-    let is_bar = |&at: &usize| {
-        tokens[at].kind == Kind::Break
-            && document.text(Phrase {
-                start: at,
-                end: at + 1,
-                ..whole
-            }) == "|"
-    };
+    let is_bar =
+        |&at: &usize| tokens[at].kind == Kind::Break && document.text(token(whole, at)) == "|";
     let mut cells = Vec::new();
     let mut start = 0;
     for end in whole.range().filter(is_bar).chain([whole.end]) {
@@ -80,10 +74,7 @@ fn read_cell(
     let value = document
         .number(cell.sentence, cell.start)
         .filter(|_| cell.start < cell.end)?;
-    let number = Phrase {
-        end: cell.start + 1,
-        ..cell
-    };
+    let number = token(cell, cell.start);
     let spread = document.after(cues.spread, number)?;
     let own = cues.unit_after(document, spread);
     if own.map_or(spread.end, |(.., words)| words.end) < cell.end {

@@ -139,6 +139,11 @@ fn a_name_counts_only_for_what_was_run() {
             "The Q4_XL and the Q3-XXS",
             "Q4_K_XL, IQ3_XXS",
         ),
+        (
+            "context_lengths",
+            "numactl -C 64-127 ./main -t 4 -c 1024",
+            "1024",
+        ),
         ("hardware", "GPUs: 2 x T4", "T4"),
         (
             "hardware",
@@ -272,6 +277,10 @@ fn an_only_fact_does_not_take_the_numbers_it_is_compared_with() {
     ] {
         assert_eq!(runs(body), [own, "9"], "{body}");
     }
+    assert_eq!(
+        runs("CPU only.\n```\nthroughput: 3 tokens/s, GPU cache usage: 0%\n```"),
+        ["cpu 3"]
+    );
     assert_eq!(
         runs("My Pixel 8 gives 2 t/s. My M2 gives 40 t/s."),
         ["Pixel 8 2", "Apple M2 40"]

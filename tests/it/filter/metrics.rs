@@ -71,6 +71,10 @@ fn prose_is_read_in_canonical_units() {
             "latency_s=6",
         ),
         ("I'd like 10 tokens per second", ""),
+        (
+            "On the phone: Prefill 20-30 t/s",
+            "prefill_tps=20 prefill_tps=30",
+        ),
         ("It uses 7 of 8 GB", "memory_mib=7168"),
         ("The app asks for a 2 GB buffer", "memory_mib=2048"),
         ("The latency on an A100 40GB is higher", ""),
