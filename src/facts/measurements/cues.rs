@@ -200,7 +200,7 @@ cues! {
         time | finish* | complet* | done in | slow* | (respon*|repl*|answer*|load*|result*|token|word) ..6 (in|after) | (respon*|repl*|answer*|question|prompt|load*|start*) ..2 (from|is|was) # | (per|each) (answer|reply|response|question|prompt|message|request)
         spinner | silence | nothing for | initiali* | (come*|coming|came) back | (hang*|freez*|sits|pause*|stall*|block*) ..1 for | 耗时 | 需要 | 要 | 等 | 花 | 延迟 | 才";
     not_a_wait_before = "(every | within | timeout [of|is|to] | first | last | past | per | for the first | sleep*) [about|around|roughly]
-        twice | once | difference of";
+        twice | once | difference of | (can't|cannot) be ..1 in";
     half = "half";
     /// What comes before a capacity when the amount in use is given with it.
     part_of = "# ([out] of [my|the] | /)";

@@ -75,6 +75,7 @@ fn prose_is_read_in_canonical_units() {
             "On the phone: Prefill 20-30 t/s",
             "prefill_tps=20 prefill_tps=30",
         ),
+        ("The port cannot be finished in 2 hours", ""),
         ("It uses 7 of 8 GB", "memory_mib=7168"),
         ("The app asks for a 2 GB buffer", "memory_mib=2048"),
         ("The latency on an A100 40GB is higher", ""),
