@@ -7,6 +7,11 @@ use serde::{Deserialize, Serialize};
 use super::assessment::Assessment;
 use super::grid::GridMatch;
 use super::issue::{IssueHead, IssueId};
+use super::protocol::Frame;
+
+/// The drop reason of an issue that was opened outside the protocol's dates. Such an issue is in no
+/// new sample, and in no denominator of the analysis.
+pub const OUTSIDE_DATES: &str = "outside-dates";
 
 /// The drop reason of an issue that no query hits, in a study whose frame is the grid.
 pub const OUTSIDE_GRID: &str = "outside-grid";
@@ -30,8 +35,8 @@ pub struct FilteredIssue {
     pub comments_stored: u32,
     pub grid: GridMatch,
     pub assessment: Assessment,
-    /// Whether the issue lies in the protocol's frame.
-    pub in_frame: bool,
+    /// See [`outside`].
+    pub outside: Option<&'static str>,
 }
 
 impl FilteredIssue {
@@ -40,11 +45,11 @@ impl FilteredIssue {
     }
 
     pub fn drop_reason(&self) -> Option<&str> {
-        if self.in_frame {
-            self.assessment.drop_reason.as_deref()
-        } else {
-            Some(OUTSIDE_GRID)
-        }
+        self.outside.or(self.assessment.drop_reason.as_deref())
+    }
+
+    pub fn is_within_dates(&self) -> bool {
+        self.outside != Some(OUTSIDE_DATES)
     }
 
     /// The values of a built-in field, a criterion, a classifier or a lexicon; `None` for a name
@@ -81,6 +86,14 @@ impl FilteredIssue {
         };
         Some(value.into_iter().collect())
     }
+}
+
+/// The reason for which an issue is dropped whatever the rules make of it, if there is one.
+pub fn outside(frame: Frame, is_within_dates: bool, is_grid_hit: bool) -> Option<&'static str> {
+    if !is_within_dates {
+        return Some(OUTSIDE_DATES);
+    }
+    (frame == Frame::Grid && !is_grid_hit).then_some(OUTSIDE_GRID)
 }
 
 /// What the filter did with the corpus: `total` is `kept` plus every count in `drops` and `apart`.

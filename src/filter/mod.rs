@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use crate::domain::assessment::{Assessment, Class};
-use crate::domain::filtered::{BUILT_IN_FIELDS, OUTSIDE_GRID};
+use crate::domain::filtered::{BUILT_IN_FIELDS, OUTSIDE_DATES, OUTSIDE_GRID};
 use crate::domain::issue::Issue;
 use crate::domain::protocol::filter::{Filter, Reason};
 use crate::facts::lexicon::{Found, LexiconReader};
@@ -186,7 +186,10 @@ fn check_names(filter: &Filter, reasons: &[Reason]) -> Result<()> {
         taken.push(name);
     }
     let reasons = reasons.iter().map(|reason| reason.name.as_str());
-    let repeated = reasons.chain([OUTSIDE_GRID]).duplicates().next();
+    let repeated = reasons
+        .chain([OUTSIDE_DATES, OUTSIDE_GRID])
+        .duplicates()
+        .next();
     repeated.map_or(Ok(()), |name| {
         Err(anyhow::anyhow!("the reason `{name}` is declared twice"))
     })

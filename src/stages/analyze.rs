@@ -60,13 +60,16 @@ pub fn run(study: &Study) -> Result<()> {
     let mut ids = Vec::new();
     let progress = Progress::new("Analysing", corpus.issue_count()? as u64);
     study.for_each_filtered(|issue| {
+        progress.advance(1);
+        if !issue.is_within_dates() {
+            return Ok(());
+        }
         let case = cases.add(&issue);
         tally.add(case, &issue);
         if let Some(design) = &mut design {
             design.add(case, &issue);
         }
         ids.push(issue.id);
-        progress.advance(1);
         Ok(())
     })?;
     drop(progress);
@@ -128,7 +131,7 @@ fn keyword_inputs(study: &Study) -> Fingerprint {
 }
 
 fn holdings(study: &Study) -> Result<HashMap<String, Holding>> {
-    let coverage = study.corpus()?.coverage()?.into_iter();
+    let coverage = study.quick_coverage()?.into_iter();
     let holdings = coverage.map(|held| {
         let holding = match held.route {
             Route::Searched => Holding::Searched,

@@ -9,9 +9,8 @@ use serde_json::Value;
 
 use super::{filter, grid};
 use crate::domain::assessment::{Assessment, Evidence, Run};
-use crate::domain::filtered::OUTSIDE_GRID;
+use crate::domain::filtered::outside;
 use crate::domain::issue::{Issue, IssueKey, Span};
-use crate::domain::protocol::Frame;
 use crate::domain::protocol::filter::{Reason, Rule};
 use crate::filter::Assessor;
 use crate::query::Matcher;
@@ -98,8 +97,9 @@ pub fn explain(study: &Study, key: &IssueKey) -> Result<Explanation> {
     let (queries, parsed): (Vec<_>, Vec<_>) =
         grid::queries(&protocol.vocabulary)?.into_iter().unzip();
     let hits = Matcher::new(&parsed)?.matches(&issue).queries;
-    let outside = protocol.frame == Frame::Grid && hits.is_empty();
-    let reason = outside.then_some(OUTSIDE_GRID).or(drop_reason.as_deref());
+    let is_within_dates = protocol.mining.includes(&issue.head);
+    let reason =
+        outside(protocol.frame, is_within_dates, !hits.is_empty()).or(drop_reason.as_deref());
 
     let criteria =
         protocol

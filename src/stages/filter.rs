@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 
 use super::grid;
-use crate::domain::filtered::{DropCount, Funnel, OUTSIDE_GRID};
+use crate::domain::filtered::{DropCount, Funnel, OUTSIDE_DATES, OUTSIDE_GRID};
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::issue::Issue;
 use crate::domain::protocol::filter::Reason;
@@ -57,15 +57,17 @@ pub fn run(study: &Study) -> Result<()> {
             corpus.save_result(ASSESSMENTS, &rules, &())?;
         }
         grid::run(study)?;
-        let funnel = count(&study.protocol, corpus.drop_counts()?)?;
+        let funnel = count(&study.protocol, study.drop_counts()?)?;
         corpus.save_result(FUNNEL, &inputs, &funnel)
     })
 }
 
-/// A hash of all that the protocol decides about this stage: the queries, the rules and the frame.
+/// A hash of all that the protocol decides about this stage: the queries, the rules, the frame and
+/// the dates.
 pub fn fingerprint(study: &Study) -> Fingerprint {
     let protocol = &study.protocol;
-    Fingerprint::of(&(grid::fingerprint(study), &protocol.filter, protocol.frame))
+    let bounds = (protocol.frame, protocol.mining);
+    Fingerprint::of(&(grid::fingerprint(study), &protocol.filter, bounds))
 }
 
 /// The funnel, if the stage is current.
@@ -75,13 +77,26 @@ pub fn funnel(study: &Study) -> Result<Option<Funnel>> {
 
 /// Every reason for which this study can drop an issue, in the funnel's order.
 pub fn drop_reasons(protocol: &Protocol) -> Vec<Reason> {
-    let outside = (protocol.frame == Frame::Grid).then(|| Reason {
-        name: OUTSIDE_GRID.to_owned(),
-        description: "No query of the grid hits the issue".to_owned(),
+    let built_in = [
+        (
+            !protocol.mining.is_unbounded(),
+            OUTSIDE_DATES,
+            "The issue was opened outside the protocol's dates",
+        ),
+        (
+            protocol.frame == Frame::Grid,
+            OUTSIDE_GRID,
+            "No query of the grid hits the issue",
+        ),
+    ];
+    let applying = built_in.into_iter().filter(|&(applies, ..)| applies);
+    let outside = applying.map(|(_, name, description)| Reason {
+        name: name.to_owned(),
+        description: description.to_owned(),
         apart: false,
         keep: false,
     });
-    let reasons = outside.into_iter().chain(protocol.filter.drop_reasons());
+    let reasons = outside.chain(protocol.filter.drop_reasons());
     reasons.filter(|reason| !reason.keep).collect()
 }
 
@@ -104,8 +119,7 @@ fn count(protocol: &Protocol, counts: Vec<(Option<String>, bool, usize)>) -> Res
         let hits = if hit { count } else { 0 };
         funnel.total += count;
         funnel.grid_hits += hits;
-        let outside = protocol.frame == Frame::Grid && !hit;
-        let Some(reason) = outside.then_some(OUTSIDE_GRID).or(reason.as_deref()) else {
+        let Some(reason) = reason else {
             funnel.kept += count;
             funnel.kept_missed_by_grid += count - hits;
             continue;

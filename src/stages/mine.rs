@@ -34,7 +34,7 @@ pub struct Options {
 #[derive(Debug, Serialize)]
 pub struct Mined {
     pub repo: String,
-    /// What the corpus now holds of it within the protocol's dates.
+    /// What the corpus now holds of it.
     pub issues: usize,
     pub comments: usize,
     #[serde(flatten)]

@@ -4,13 +4,14 @@ use anyhow::Result;
 use rusqlite::{Row, params};
 
 use super::Study;
+use super::collections::in_window;
 use super::corpus::{Corpus, Revision};
 use super::issues::{HEAD_COLUMN_COUNT, HEAD_COLUMNS, read_head};
 use crate::domain::assessment::Assessment;
-use crate::domain::filtered::FilteredIssue;
+use crate::domain::filtered::{FilteredIssue, outside};
 use crate::domain::grid::GridMatch;
 use crate::domain::issue::IssueId;
-use crate::domain::protocol::Frame;
+use crate::domain::protocol::Protocol;
 
 /// An assessment as it is stored. Any thread can make one, which spares the one that writes.
 pub struct AssessmentRow {
@@ -44,21 +45,26 @@ impl Corpus {
         insert.execute(params![id.0, row.drop_reason, row.json?])?;
         Ok(())
     }
-
-    /// How many issues have each drop reason, or none, by whether the grid hits them.
-    pub fn drop_counts(&self) -> Result<Vec<(Option<String>, bool, usize)>> {
-        let mut select = self.db.prepare(
-            "SELECT drop_reason, coalesce(hit, 0) AS found, count(*)
-             FROM assessments LEFT JOIN grid_matches USING (issue) GROUP BY drop_reason, found",
-        )?;
-        let counts = select.query_map([], |row| {
-            Ok((row.get(0)?, row.get(1)?, row.get::<_, u32>(2)? as usize))
-        })?;
-        Ok(counts.collect::<Result<_, _>>()?)
-    }
 }
 
 impl Study {
+    /// How many issues have each drop reason, or none, by whether the grid hits them. One pair of
+    /// reason and hit can come more than once.
+    pub fn drop_counts(&self) -> Result<Vec<(Option<String>, bool, usize)>> {
+        let mut select = self.corpus()?.db.prepare(&format!(
+            "SELECT drop_reason, coalesce(hit, 0) AS found,
+                 issue NOT IN (SELECT id FROM issues WHERE NOT {}) AS within, count(*)
+             FROM assessments LEFT JOIN grid_matches USING (issue) GROUP BY drop_reason, found, within",
+            in_window(&self.protocol.mining)
+        ))?;
+        let counts = select.query_map([], |row| {
+            let (reason, hit, is_within, count): (_, _, _, u32) = row.try_into()?;
+            let outside = outside(self.protocol.frame, is_within, hit);
+            Ok((outside.map(str::to_owned).or(reason), hit, count as usize))
+        })?;
+        Ok(counts.collect::<Result<_, _>>()?)
+    }
+
     /// Visits every issue by repository and number, an order that import order does not change.
     /// The filter stage must be current.
     pub fn for_each_filtered(
@@ -71,7 +77,7 @@ impl Study {
             .prepare(&select_filtered("ORDER BY name, number"))?;
         let mut rows = select.query([])?;
         while let Some(row) = rows.next()? {
-            visit(read_filtered(row, self.protocol.frame)?)?;
+            visit(read_filtered(row, &self.protocol)?)?;
         }
         Ok(())
     }
@@ -81,7 +87,7 @@ impl Study {
             .corpus()?
             .db
             .prepare_cached(&select_filtered("WHERE assessments.issue = ?"))?;
-        select.query_row([id.0], |row| Ok(read_filtered(row, self.protocol.frame)))?
+        select.query_row([id.0], |row| Ok(read_filtered(row, &self.protocol)))?
     }
 }
 
@@ -96,7 +102,7 @@ fn select_filtered(tail: &str) -> String {
     )
 }
 
-fn read_filtered(row: &Row, frame: Frame) -> Result<FilteredIssue> {
+fn read_filtered(row: &Row, protocol: &Protocol) -> Result<FilteredIssue> {
     let (id, head, comments_stored) = read_head(row)?;
     let assessment = serde_json::from_str(row.get_ref(HEAD_COLUMN_COUNT)?.as_str()?)?;
     let grid = row.get_ref(HEAD_COLUMN_COUNT + 1)?.as_str_or_null()?;
@@ -104,13 +110,17 @@ fn read_filtered(row: &Row, frame: Frame) -> Result<FilteredIssue> {
         .map(serde_json::from_str)
         .transpose()?
         .unwrap_or_default();
-    let in_frame = frame == Frame::Mirror || grid.is_hit();
+    let outside = outside(
+        protocol.frame,
+        protocol.mining.includes(&head),
+        grid.is_hit(),
+    );
     Ok(FilteredIssue {
         id,
         head,
         comments_stored,
         grid,
         assessment,
-        in_frame,
+        outside,
     })
 }

@@ -20,6 +20,7 @@ use crate::domain::fingerprint::Fingerprint;
 use crate::progress;
 pub use identity::{NameTaken, RepositoryId};
 pub use mined::MinedRepository;
+pub(super) use mined::in_window;
 pub use searches::Searched;
 pub use threads::AwaitedThread;
 

@@ -122,7 +122,7 @@ impl Study {
         });
         Ok(ToolFindings {
             usage: usage.collect(),
-            issues_read: self.coverage()?.iter().map(|held| held.issues).sum(),
+            issues_read: self.issues_within_dates()?,
             projects,
             reporters,
         })

@@ -1,6 +1,7 @@
 //! `repos`, `mine` and `collections`, against a scripted GitHub on loopback.
 
 mod client;
+mod dates;
 mod mirror;
 mod repositories;
 mod search;

@@ -201,7 +201,7 @@ fn choose(
 
 fn list(study: &Study) -> Result<Table> {
     let (screening, inspections) = (study.screening()?, study.inspections()?);
-    let coverage = study.coverage()?;
+    let coverage = study.quick_coverage()?;
     let present = study.present_name()?;
     let key = |name: &str| present(name).to_lowercase();
     let screened = screening

@@ -132,7 +132,7 @@ impl<'a> Job<'a> {
         let mut tally = self.checkpoint.tally;
         tally.requests += self.client.usage().requests - self.counted;
         if succeeded {
-            self.warn_of_gaps()?;
+            self.warn_of_short_threads()?;
             let (repo, route) = (self.name().to_owned(), self.route);
             let event = Event::Mined { repo, route, tally };
             self.study.log_mining(Timestamp::now(), event)?;
@@ -153,22 +153,13 @@ impl<'a> Job<'a> {
         Ok(tally)
     }
 
-    fn warn_of_gaps(&self) -> Result<()> {
-        let name = self.name();
-        let (short, outside) = (
-            self.repository.short_thread_count()?,
-            self.repository.outside_window_count()?,
-        );
+    fn warn_of_short_threads(&self) -> Result<()> {
+        let short = self.repository.short_thread_count()?;
         if short > 0 {
             progress::warn(format!(
-                "{name}: for {} GitHub counts more comments than it lists, as it does for hidden accounts",
+                "{}: for {} GitHub counts more comments than it lists, as it does for hidden accounts",
+                self.name(),
                 counted(short, "issue")
-            ));
-        }
-        if outside > 0 {
-            progress::warn(format!(
-                "{name}: the corpus keeps {} from outside the protocol's dates, stored before they were set",
-                counted(outside, "issue")
             ));
         }
         Ok(())

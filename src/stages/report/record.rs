@@ -43,7 +43,7 @@ pub fn gather<'a>(study: &'a Study, stages: &[StageStatus], index: Index) -> Res
         index,
         screening: study.screening()?,
         selection: study.selection()?,
-        coverage: corpus.coverage()?,
+        coverage: study.coverage()?,
         provenance: study.provenance()?,
         imports: corpus.imports()?,
         members: collections.iter().map(with_members).try_collect()?,

@@ -7,23 +7,24 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::mined::{in_window, read_checkpoint};
 use crate::domain::collection::{Checkpoint, Coverage, Route};
 use crate::study::Study;
-use crate::study::corpus::Corpus;
-
-const COUNTS: &str =
-    "SELECT count(*), sum(comments_stored), count(deleted_at) FROM issues WHERE repository = ?";
 
 impl Study {
-    /// Each repository that was mined or has issues, in alphabetical order, with its counts within
-    /// the protocol's dates.
+    /// Each repository that was mined or has issues, in alphabetical order.
     pub fn coverage(&self) -> Result<Vec<Coverage>> {
-        let dates = in_window(&self.protocol.mining);
-        self.select_coverage(&format!("{COUNTS} AND {dates} IS NOT FALSE"))
+        self.select_coverage("count(*), sum(comments_stored), count(deleted_at)")
     }
 
-    /// [`Self::coverage`] from an index alone: `issues` counts those of any date, and `comments`
-    /// and `deleted` are 0.
+    /// [`Self::coverage`] with `comments` and `deleted` left at 0, for which it reads only an index.
     pub fn quick_coverage(&self) -> Result<Vec<Coverage>> {
-        self.select_coverage("SELECT count(*), 0, 0 FROM issues WHERE repository = ?")
+        self.select_coverage("count(*), 0, 0")
+    }
+
+    /// How many issues are held that the protocol's dates include.
+    pub fn issues_within_dates(&self) -> Result<usize> {
+        let within = in_window(&self.protocol.mining);
+        (self.corpus()?).count(&format!(
+            "SELECT count(*) FROM issues WHERE {within} IS NOT FALSE"
+        ))
     }
 
     /// A hash of the protocol's queries that, unlike a fingerprint, outlasts an upgrade.
@@ -34,26 +35,12 @@ impl Study {
     }
 
     fn select_coverage(&self, counts: &str) -> Result<Vec<Coverage>> {
-        let queries = self.queries_hash();
-        self.corpus()?.select_coverage(counts, |checkpoint| {
+        let (db, queries) = (&self.corpus()?.db, self.queries_hash());
+        let is_complete = |checkpoint: Checkpoint| {
             checkpoint.is_complete() && !checkpoint.is_outdated(&self.protocol.mining, queries)
-        })
-    }
-}
-
-impl Corpus {
-    /// [`Study::coverage`] without regard to the protocol.
-    pub fn coverage(&self) -> Result<Vec<Coverage>> {
-        self.select_coverage(COUNTS, Checkpoint::is_complete)
-    }
-
-    fn select_coverage(
-        &self,
-        counts: &str,
-        is_complete: impl Fn(&Checkpoint) -> bool,
-    ) -> Result<Vec<Coverage>> {
-        let mut count = self.db.prepare(counts)?;
-        let mut select = self.db.prepare(
+        };
+        let mut count = db.prepare(&format!("SELECT {counts} FROM issues WHERE repository = ?"))?;
+        let mut select = db.prepare(
             "SELECT id, name, route, json, mined_at FROM repositories
              LEFT JOIN checkpoints ON checkpoints.repository = id AND route = (
                  SELECT route FROM checkpoints WHERE repository = id
@@ -74,7 +61,7 @@ impl Corpus {
                     Some("searched") => Route::Searched,
                     Some(_) => Route::Mirrored,
                 },
-                complete: checkpoint.as_ref().is_none_or(&is_complete),
+                complete: checkpoint.is_none_or(is_complete),
                 mined_at: text(4)?.map(str::parse).transpose()?,
                 issues: issues as usize,
                 comments: comments.unwrap_or(0) as usize,

@@ -118,14 +118,6 @@ impl MinedRepository<'_> {
         )
     }
 
-    /// How many issues are held that the window does not admit.
-    pub fn outside_window_count(&self) -> Result<usize> {
-        self.count(&format!(
-            "SELECT count(*) FROM issues WHERE repository = ? AND NOT {}",
-            in_window(&self.window)
-        ))
-    }
-
     /// Marks the window's issues that a whole pass in `generation` did not list. Returns how many.
     pub fn mark_unlisted_as_deleted(&self, generation: u32, now: Timestamp) -> Result<usize> {
         let forget = "DELETE FROM listed WHERE repository = ? AND generation != ?";

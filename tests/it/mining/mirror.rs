@@ -1,4 +1,4 @@
-//! Mirroring: resuming, changes, renames, dates and collections.
+//! Mirroring: resuming, changes, renames and collections.
 
 use serde_json::{Value, json};
 
@@ -162,62 +162,6 @@ fn issues_imported_under_two_names_become_one_repository() {
     assert_eq!(study.json(&["collections", "log"])["renames"], renames);
     assert_eq!(study.json(&["repos", "list"])[0]["repo"], "new/name");
     study.ok(&["explain", "old/r#1"]);
-}
-
-#[test]
-fn the_window_and_the_closing_date_bound_what_is_stored() {
-    let (github, study) = (GitHub::start(), TestStudy::new("blank"));
-    study.edit_protocol(
-        "[mining]",
-        "[mining]\nfrom = 2025-01-02\nuntil = 2025-01-03\nclosed = 2025-01-05",
-    );
-    let mut closed_late = issue(3, &[5, 6]);
-    (closed_late["state"], closed_late["closedAt"]) = (json!("CLOSED"), json!(day(6)));
-    let issues = [issue(1, &[]), issue(2, &[]), closed_late, issue(4, &[])];
-    let (_, received) = github.mine(
-        &study,
-        &["o/r"],
-        0,
-        [survey(9, 9), page(9, &issues, Some("c")), hits(2, &[])],
-    );
-    assert_contains(
-        &received[2].path,
-        "created:2025-01-02T00:00:00Z..2025-01-03T23:59:59Z",
-    );
-    assert_eq!(stored(&study), ["o/r#2:0", "o/r#3:1"]);
-    assert_eq!(
-        column(&study, "SELECT DISTINCT state FROM issues"),
-        ["open"]
-    );
-    // The collection is closed, so a later change is not fetched.
-    github.mine(&study, &[], 0, [survey(10, 20)]);
-}
-
-#[test]
-fn wider_dates_make_mining_pending_and_an_earlier_closing_discards_no_comment() {
-    let (github, study) = (GitHub::start(), TestStudy::new("blank"));
-    study.edit_protocol("[mining]", "[mining]\nfrom = 2025-01-02");
-    let replies = || {
-        [
-            survey(1, 9),
-            page(1, &[issue(3, &[4, 6])], None),
-            hits(1, &[]),
-        ]
-    };
-    github.mine(&study, &["o/r"], 0, replies());
-    study.edit_protocol("from = 2025-01-02", "from = 2025-01-03");
-    assert_eq!(study.state("issues"), "done");
-    study.edit_protocol("from = 2025-01-03", "from = 2025-01-01");
-    assert_eq!(study.state("issues"), "pending");
-
-    study.edit_protocol("from = 2025-01-01", "closed = 2025-01-05");
-    github.mine(&study, &[], 0, replies());
-    assert_eq!(study.state("issues"), "done");
-    assert_eq!(stored(&study), ["o/r#3:1"]);
-    assert_eq!(
-        column(&study, "SELECT json ->> 'body' FROM deleted_comments"),
-        ["Day 6"]
-    );
 }
 
 #[test]

@@ -63,24 +63,6 @@ fn probes_skip_empty_cells_and_the_hits_are_compared_with_local_matching() {
 }
 
 #[test]
-fn a_later_closing_date_brings_the_comments_that_were_cut() {
-    let (github, study) = (GitHub::start(), TestStudy::new("blank"));
-    add_term(&study, "resource", "slow");
-    study.edit_protocol("[mining]", "[mining]\nclosed = 2025-01-02");
-    let thread = json!({"data": {"nodes": [{"comments": connection(1, &[comment(3)], None)}]}});
-    let replies = [
-        survey(1, 9),
-        hits(1, &[rest_issue(1, "slow", 1)]),
-        ok(thread),
-    ];
-    github.mine(&study, &SEARCH, 0, replies.clone());
-    assert_eq!(stored(&study), ["o/r#1:0"]);
-    study.edit_protocol("closed = 2025-01-02", "closed = 2025-01-03");
-    github.mine(&study, &SEARCH, 0, replies);
-    assert_eq!(stored(&study), ["o/r#1:1"]);
-}
-
-#[test]
 fn a_query_over_the_cap_is_bisected_bracketed_and_kept_to_its_repository() {
     let (github, study) = (GitHub::start(), TestStudy::new("blank"));
     study.edit_protocol("[mining]", "[mining]\nuntil = 2025-01-03");
