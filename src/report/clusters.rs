@@ -54,6 +54,7 @@ pub fn page(atlas: &Atlas, settings: &Cluster, site: &mut Site) -> Page {
         return page;
     }
     let linked = Linked::new(atlas, settings, site);
+    page.has_contents = !atlas.clusters.is_empty();
     linked.introduce(&mut page);
     map::add(&linked, &mut page, site);
     if !atlas.clusters.is_empty() {

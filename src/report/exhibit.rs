@@ -251,3 +251,30 @@ fn sentences<const N: usize>(parts: [&str; N]) -> String {
         .filter(|part| !part.is_empty());
     parts.map(|part| format!("{part}{}", stop(part))).join(" ")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cells;
+    use crate::report::page::{Block, Page};
+
+    #[test]
+    fn a_page_makes_a_remark_until_it_is_in_the_open_and_every_file_makes_it() {
+        let exhibit =
+            || Exhibit::new("t", "Title", Table::new(["n"], [cells![1]])).remark("Weighted.");
+        let mut page = Page::new("page", "Page");
+        for exhibit in [exhibit().folded("More"), exhibit(), exhibit()] {
+            page.show(exhibit);
+        }
+        let footnotes = page.blocks.iter().filter_map(|block| {
+            let Block::Exhibit(exhibit) = block else {
+                return None;
+            };
+            let files = exhibit.files("t", Language::English, false).unwrap();
+            assert!(files.latex.contains("Weighted."));
+            let context = exhibit.context("t", 1, Language::English);
+            Some(context.get_attr("footnote").unwrap().to_string())
+        });
+        assert_eq!(footnotes.collect_vec(), ["Weighted.", "Weighted.", ""]);
+    }
+}

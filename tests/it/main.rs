@@ -3,6 +3,7 @@
 mod harness;
 
 mod analysis;
+mod answers;
 mod cluster;
 mod demo;
 mod export;

@@ -16,7 +16,7 @@
 (() => {
   const MARGIN = 44;
   /** How far under its centre a cluster's name may stand, in pixels, so that it hides few dots. */
-  const NAME_OFFSETS = [-18, 20, -36, 38];
+  const NAME_OFFSETS = [-18, 20];
   const MOST_ZOOM = 200;
   const ZOOM_STEP = 1.6;
   const MOST_RESULTS = 100;
@@ -186,7 +186,7 @@
     context.font = `600 12px ${getComputedStyle(canvas).fontFamily}`;
     const project = projection();
     /** @type {{left: number, right: number, y: number}[]} */
-    const taken = [{ left: view.width - 150, right: view.width, y: view.height - 24 }]; // The buttons.
+    const taken = [{ left: view.width - 150, right: view.width, y: view.height - 34 }]; // The buttons.
     plane.centres.forEach((centre, index) => {
       const [x, y] = project(centre);
       if (x < 0 || y < 0 || x > view.width || y > view.height) return;

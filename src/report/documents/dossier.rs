@@ -40,7 +40,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
     filter(&mut page, record, site);
     labelling(&mut page, record, site);
     analysis(&mut page, &record.protocol.analysis, record);
-    threats::add(&mut page, record);
+    threats::add(&mut page, record, site);
     page.heading(language.pick("Data and privacy", "Dados e privacidade"));
     let package = Text::code("stargazer package");
     page.paragraph(prose!(language,
@@ -336,8 +336,8 @@ fn analysis(page: &mut Page, plan: &Analysis, record: &Record) {
             asked().any(|q| q.share.is_some()),
             say!(
                 language,
-                "Shares from people's final labels are weighted by the sample's design, with a mid-p binomial interval at its effective size. Shares from the rules stand beside them; they cover all kept issues and have Wilson's interval.",
-                "As proporções dos rótulos humanos finais são ponderadas pelo desenho amostral, com intervalo binomial mid-p no tamanho efetivo da amostra. As das regras aparecem ao lado, abrangem todas as issues mantidas e têm intervalo de Wilson."
+                "Shares from people's final labels are weighted by the sample's design, with a mid-p binomial interval at its effective size. Shares from the rules stand beside them; they cover all kept issues and have Wilson's interval. Two groups are said to differ if their intervals do not overlap and their counts differ by Fisher's exact test, with Bonferroni correction.",
+                "As proporções dos rótulos humanos finais são ponderadas pelo desenho amostral, com intervalo binomial mid-p no tamanho efetivo da amostra. As das regras aparecem ao lado, abrangem todas as issues mantidas e têm intervalo de Wilson. Dois grupos são considerados diferentes se os intervalos não se sobrepõem e as contagens diferem pelo teste exato de Fisher, com correção de Bonferroni."
             ),
         ),
         (

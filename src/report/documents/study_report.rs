@@ -116,6 +116,6 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
             record.standing("audit"),
         ),
     }
-    threats::add(&mut page, record);
+    threats::add(&mut page, record, site);
     page
 }

@@ -9,12 +9,13 @@ use crate::report::Record;
 use crate::report::language::Language;
 use crate::report::links::Selection;
 use crate::report::page::Page;
-use crate::report::pages::agreement;
+use crate::report::pages::{agreement, collection};
+use crate::report::site::Site;
 use crate::report::text::Text;
 use crate::stats::agreement::panel::Outcome;
 use crate::{prose, say, text};
 
-pub fn add(page: &mut Page, record: &Record) {
+pub fn add(page: &mut Page, record: &Record, site: &mut Site) {
     let language = page.language;
     page.heading(language.pick("Threats to validity", "Ameaças à validade"));
     page.paragraph(language.pick(
@@ -32,7 +33,7 @@ pub fn add(page: &mut Page, record: &Record) {
         ),
         (
             language.pick("External validity", "Validade externa"),
-            external(record, language),
+            external(record, site, language),
         ),
         (
             language.pick(
@@ -140,16 +141,17 @@ fn internal(record: &Record, language: Language) -> Vec<Text> {
     threats.into_iter().map(Text::from).collect()
 }
 
-fn external(record: &Record, language: Language) -> Vec<Text> {
+fn external(record: &Record, site: &mut Site, language: Language) -> Vec<Text> {
     let index = &record.index;
     let repositories = index.values("repo");
     if repositories.is_empty() {
         return Vec::new();
     }
-    let held = language.repositories(repositories.len());
-    let mut threats: Vec<Text> = vec![say!(language,
+    let held = collection::repositories_held(record, site)
+        .worded(language.repositories(repositories.len()));
+    let mut threats: Vec<Text> = vec![prose!(language,
         "The corpus covers the issue trackers of {held}. Closed products, forums and chats are not in it.",
-        "O corpus abrange as issues de {held}. Produtos fechados, fóruns e chats não estão nele.").into()];
+        "O corpus abrange as issues de {held}. Produtos fechados, fóruns e chats não estão nele."; held)];
     let kept = index.count(&Selection::kept());
     let counts = repositories
         .iter()

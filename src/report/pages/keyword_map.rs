@@ -4,10 +4,9 @@ use std::collections::HashSet;
 
 use itertools::Itertools;
 
-use super::questions::count_cell;
+use super::questions::{count_cell, listed_keys};
 use crate::cells;
-use crate::domain::answers::{Axis, Count, IssueSet, Keywords, Yield};
-use crate::domain::issue::IssueKey;
+use crate::domain::answers::{Axis, Count, Keywords, Yield};
 use crate::domain::protocol::vocabulary::Vocabulary;
 use crate::domain::rater::RaterKind;
 use crate::domain::table::counted;
@@ -183,7 +182,7 @@ fn yields(first: &str, yields: &[Yield], site: &mut Site) -> Table {
 fn suggestions(keywords: &Keywords, site: &mut Site) -> Exhibit {
     let mut found = HashSet::new();
     let rows = keywords.suggestions.iter().map(|suggestion| {
-        let mut further = listed(&suggestion.finds);
+        let mut further = listed_keys(&suggestion.finds);
         further.retain(|key| found.insert(key.clone()));
         let further = Count::of(&further);
         let mut linked = |count, what| {
@@ -231,18 +230,4 @@ fn suggestions(keywords: &Keywords, site: &mut Site) -> Exhibit {
     Exhibit::new("keyword-suggestions", title, table)
         .note("A term would join the axis named, and so be searched for with each term of the other. Terms were chosen on these same issues, so they will do less well on others. Pre-test a term before adding it.")
         .basis(RaterKind::Rule)
-}
-
-/// The issues of a count that lists them.
-fn listed(count: &Count) -> Vec<IssueKey> {
-    let IssueSet::Keys(by_repository) = &count.issues else {
-        return Vec::new();
-    };
-    let keys = by_repository.iter().flat_map(|(repo, numbers)| {
-        numbers.iter().map(|&number| IssueKey {
-            repo: repo.clone(),
-            number,
-        })
-    });
-    keys.collect()
 }

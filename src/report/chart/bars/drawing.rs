@@ -129,8 +129,8 @@ impl Bars {
         let (text_top, marks_top, height) = if canvas.is_narrow() {
             (
                 top + 4.0,
-                top + 4.0 + text_height,
-                text_height + marks_height + 8.0,
+                top + 6.0 + text_height,
+                text_height + marks_height + 10.0,
             )
         } else {
             let height = text_height.max(marks_height) + 10.0;
@@ -152,9 +152,11 @@ impl Bars {
             if let Some((value, _)) = self.reference {
                 upright(value, Ink::Text);
             }
-            if self.series.len() > 1 || !self.points.is_empty() {
-                canvas.line(&[(0.0, top), (canvas.width, top)], Ink::Grid, 0.6);
-            }
+        }
+        // A rule parts the rows wherever a mark could be taken for a neighbour's.
+        let is_crowded = self.series.len() > 1 || !self.points.is_empty() || canvas.is_narrow();
+        if is_crowded && (layout.dots || self.start.is_some()) {
+            canvas.line(&[(0.0, top), (canvas.width, top)], Ink::Grid, 0.6);
         }
         for (index, (line, font)) in lines.iter().enumerate() {
             let place = (0.0, text_top + LINE * (index as f64 + 0.5));

@@ -3,12 +3,13 @@
 use itertools::Itertools;
 
 use super::shares::CHARTED_VALUES;
-use super::writer::{Breakdown, Strength, Writer};
+use super::writer::{Breakdown, SIGNIFICANT, Strength, Writer};
 use crate::domain::answers::{Figures, Finding, ShareGroup, Shares};
 use crate::report::chart::{Heat, Of, Panels};
 use crate::report::exhibit::Exhibit;
 use crate::report::pages::every_period;
 use crate::report::table::{Cell, Table};
+use crate::stats::comparison::fisher_exact;
 use crate::{cells, say, text};
 
 const CHARTED_GROUPS: usize = 20;
@@ -79,10 +80,10 @@ impl Writer<'_> {
             "Proporção de issues por {of} e {by}, com intervalos de 95%."
         );
         let mut exhibit = self.exhibit(finding, exhibit, &shown);
-        if headline.0 == Strength::PooledDifference {
+        if headline.0 != Strength::TooFew {
             exhibit = exhibit.remark(language.pick(
-                "A title that contrasts two groups names the intervals that lie furthest apart, and is not a test.",
-                "Um título que contrasta dois grupos cita os intervalos mais afastados e não é um teste.",
+                "Two groups differ clearly if their intervals do not overlap and their counts differ by Fisher's exact test, with Bonferroni correction. The widest such gap is named.",
+                "Dois grupos diferem claramente se os intervalos não se sobrepõem e as contagens diferem pelo teste exato de Fisher, com correção de Bonferroni. Cita-se a maior dessas diferenças.",
             ));
         }
         if let Some(unstated) = self
@@ -96,7 +97,12 @@ impl Writer<'_> {
                 "As comparações por {by} desconsideram “{unstated}”."
             ));
         }
-        let exhibit = shares.powered_by.into_iter().fold(exhibit, Exhibit::basis);
+        if let Some(kind) = shares.powered_by {
+            exhibit = exhibit.basis(kind).legend(language.pick(
+                "The prediction-powered shares are in the table.",
+                "As proporções assistidas por predição estão na tabela.",
+            ));
+        }
         let exhibit = if pivot.is_empty() {
             exhibit.folded(self.labels(finding.labels))
         } else {
@@ -125,7 +131,7 @@ impl Writer<'_> {
         let (language, ink) = (self.language, finding.labels.into());
         let field = shares.by.as_deref().unwrap_or_default();
         let small = shares.groups.len() - pivot.len();
-        if matches!(field, "quarter" | "year") && pivot.len() > 2 {
+        if is_period(field) && pivot.len() > 2 {
             let periods = pivot
                 .into_iter()
                 .map(|row| (name(row.group).to_owned(), row.marks));
@@ -177,31 +183,21 @@ impl Writer<'_> {
         (without.field == field || default == Some(&without.value)).then_some(&without.value)
     }
 
-    /// The value whose intervals lie furthest apart in two groups, if any two do not overlap.
+    /// Names the clearest gap between two of the groups that are drawn.
     fn widest_contrast(&self, shares: &Shares, field: &str) -> (Strength, String) {
         let (language, by) = (self.language, self.name(field));
         let unstated = self.unstated(field);
-        let groups = shares
-            .groups
-            .iter()
-            .filter(|group| Some(name(group)) != unstated);
-        let contrasts = values(shares).enumerate().filter_map(|(index, value)| {
-            let estimates = groups
-                .clone()
-                .filter_map(|group| Some((name(group), group.rows.get(index)?.share?)))
-                .collect_vec();
-            let lowest = *estimates
-                .iter()
-                .min_by(|a, b| a.1.high.total_cmp(&b.1.high))?;
-            let highest = *estimates
-                .iter()
-                .max_by(|a, b| a.1.low.total_cmp(&b.1.low))?;
-            (estimates.len() > 1).then_some((highest.1.low - lowest.1.high, value, lowest, highest))
-        });
-        match contrasts.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((gap, value, (few, low), (many, high))) if gap > 0.0 => {
-                let [few, many] = [few, many].map(|group| self.value(field, group));
-                let [low, high] = [low, high].map(|share| language.percent(share.value));
+        let mut groups = shares.groups.iter().collect_vec();
+        groups.retain(|group| group.rows.iter().any(|row| row.share.is_some()));
+        if !is_period(field) {
+            groups.sort_by_key(|group| std::cmp::Reverse(group.n.n));
+            groups.truncate(CHARTED_GROUPS);
+        }
+        groups.retain(|group| Some(name(group)) != unstated);
+        match clearest_gap(&groups) {
+            Some((value, ends)) => {
+                let [few, many] = ends.map(|(group, _)| self.value(field, group));
+                let [low, high] = ends.map(|(_, share)| language.percent(share));
                 let value = self.value(&shares.of, value);
                 (
                     Strength::PooledDifference,
@@ -212,7 +208,7 @@ impl Writer<'_> {
                     ),
                 )
             }
-            Some(_) => (
+            None if groups.len() > 1 => (
                 Strength::NoPooledDifference,
                 say!(
                     language,
@@ -236,7 +232,29 @@ fn name(group: &ShareGroup) -> &str {
     group.group.as_deref().unwrap_or_default()
 }
 
-fn values(shares: &Shares) -> impl Iterator<Item = &str> {
-    let rows = shares.groups.iter().take(1).flat_map(|group| &group.rows);
-    rows.map(|row| row.value.as_str())
+fn is_period(field: &str) -> bool {
+    matches!(field, "quarter" | "year")
+}
+
+/// The value whose intervals lie furthest apart in two groups, with those groups and their shares,
+/// the lower first. Among many groups some intervals part by chance, so the counts must also differ
+/// by Fisher's test, with Bonferroni's correction for every value and pair of groups.
+fn clearest_gap<'a>(groups: &[&'a ShareGroup]) -> Option<(&'a str, [(&'a str, f64); 2])> {
+    let tests = groups.first()?.rows.len() * groups.len() * (groups.len() - 1) / 2;
+    let pairs = itertools::iproduct!(groups, groups);
+    let rows = pairs.flat_map(|(few, many)| {
+        few.rows
+            .iter()
+            .zip(&many.rows)
+            .map(move |rows| (*few, *many, rows))
+    });
+    let gaps = rows.filter_map(|(few, many, (low, high))| {
+        let (lower, higher) = (low.share?, high.share?);
+        let gap = higher.low - lower.high;
+        let p = || fisher_exact((low.count.n, few.n.n), (high.count.n, many.n.n));
+        let ends = [(name(few), lower.value), (name(many), higher.value)];
+        (gap > 0.0 && p() * (tests as f64) < SIGNIFICANT).then_some((gap, low.value.as_str(), ends))
+    });
+    let (_, value, ends) = gaps.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    Some((value, ends))
 }

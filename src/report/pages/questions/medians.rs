@@ -9,7 +9,7 @@ use crate::report::chart::{Bars, Of};
 use crate::report::exhibit::Exhibit;
 use crate::report::table::{Cell, Table, Unit};
 use crate::report::text::capitalised;
-use crate::{cells, say};
+use crate::{cells, prose, say};
 
 pub const CHARTED_ROWS: usize = 24;
 /// Values that span a larger ratio get a logarithmic axis.
@@ -70,14 +70,16 @@ impl Writer<'_> {
             .iter()
             .flat_map(|group| listed_keys(&group.n))
             .collect_vec();
-        let size = self.size(finding, &Count::of(&keys));
+        let n = self.count(finding, &Count::of(&keys), &format!("all in {id}"));
+        let n = self.issues(&n);
+        let note = prose!(language, "{measured}. n\u{a0}=\u{a0}{n} in the groups shown.", "{measured}. n\u{a0}=\u{a0}{n} nos grupos apresentados."; measured, n);
         let small = panels
             .iter()
             .flat_map(|panel| &panel.groups)
             .filter(|group| group.median.is_none());
         let small = small.count() - drawn.iter().filter(|group| group.median.is_none()).count();
         let mut exhibit = Exhibit::new(&id, title, table.without_empty_columns())
-            .note(self.note(finding, [format!("{measured}.").into(), size]))
+            .note(note)
             .remark(say!(
                 language,
                 "A group of {least} or more issues has its median, with a 95% bootstrap interval.",

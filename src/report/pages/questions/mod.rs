@@ -208,8 +208,8 @@ fn selection(count: &Count, label: &str, site: &mut Site) -> Selection {
     }
 }
 
-/// None for a count that conditions describe.
-fn listed_keys(count: &Count) -> Vec<IssueKey> {
+/// The issues of a count that lists them; none where conditions describe it.
+pub fn listed_keys(count: &Count) -> Vec<IssueKey> {
     let IssueSet::Keys(by_repository) = &count.issues else {
         return Vec::new();
     };

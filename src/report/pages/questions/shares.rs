@@ -121,7 +121,8 @@ impl Writer<'_> {
                         .map(|_| Cell::share(row.and_then(|row| row.powered))),
                 );
             }
-            sizes.push(text![labels, ": ", self.size(finding, &finding.n)]);
+            let named = (variants.len() > 1).then(|| format!("{labels}: "));
+            sizes.push(text![named.unwrap_or_default(), self.size(finding)]);
         }
         let lead = variants
             .iter()

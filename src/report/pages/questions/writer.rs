@@ -234,7 +234,7 @@ impl Writer<'_> {
     }
 
     /// The finding's n, with which issues those are.
-    pub fn size(&mut self, finding: &Finding, n: &Count) -> Text {
+    pub fn size(&mut self, finding: &Finding) -> Text {
         let language = self.language;
         let which = match (&finding.figures, finding.labels) {
             (Figures::Shares(_), RaterKind::Rule) => {
@@ -245,17 +245,17 @@ impl Writer<'_> {
             }
             (Figures::Rates(_), _) => language.pick("with a combination", "com alguma combinação"),
             (Figures::Comparisons(_), _) => {
-                language.pick("in the groups shown", "nos grupos apresentados")
+                language.pick("with a measurement", "com alguma medição")
             }
             (Figures::Pairs(_), _) => language.pick("with a pair", "com algum par"),
         };
-        let n = self.count(finding, n, "all in the figure");
+        let n = self.count(finding, &finding.n, &format!("all in {}", finding.name));
         text!["n\u{a0}=\u{a0}", self.issues(&n), " ", which, "."]
     }
 
     /// Says what an exhibit of one finding shows, of how many issues, and without which.
     pub fn exhibit(&mut self, finding: &Finding, exhibit: Exhibit, shown: &str) -> Exhibit {
-        let size = self.size(finding, &finding.n);
+        let size = self.size(finding);
         let note = self.note(finding, [shown.into(), size]);
         self.noted(exhibit.note(note), finding)
     }
