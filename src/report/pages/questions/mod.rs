@@ -74,9 +74,10 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
     };
     writer.offer_numbers();
     let mut breakdowns = writer.breakdowns().into_iter();
-    if let Some(lead) = breakdowns.next() {
+    if let Some(mut lead) = breakdowns.next() {
         page.headline.clone_from(&lead.headline);
         page.lede = text![&question.text, " ", lead.labels];
+        page.caution(lead.caveat.take().unwrap_or_default());
         show(lead, &mut page);
     }
     let answered = breakdowns

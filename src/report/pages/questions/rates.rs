@@ -182,8 +182,15 @@ impl Writer<'_> {
         let rated = rows
             .iter()
             .filter_map(|row| Some((row, row.fraction.as_ref()?, rate(row.rate_row)?)));
+        let clarity = |row: &Row, rate: &Estimate| {
+            if differs(row.rate_row) {
+                rate.low
+            } else {
+                -1.0
+            }
+        };
         let rated = rated
-            .sorted_by_key(|(row, ..)| !differs(row.rate_row))
+            .sorted_by(|a, b| clarity(b.0, &b.2).total_cmp(&clarity(a.0, &a.2)))
             .collect_vec();
         let charted = rated
             .iter()
@@ -275,13 +282,11 @@ impl Writer<'_> {
         let language = self.language;
         let overall = rate(&rates.overall).map_or(0.0, |all| all.value);
         let differing = rates.rows.iter().filter(|row| differs(row));
-        let differing = differing
-            .filter_map(|row| Some((row, rate(row)?)))
-            .collect_vec();
-        let worst = differing
-            .iter()
+        let differing = differing.filter_map(|row| Some((row, rate(row)?)));
+        let above = differing
             .filter(|(_, rate)| rate.value > overall)
-            .max_by(|a, b| a.1.low.total_cmp(&b.1.low));
+            .collect_vec();
+        let worst = above.iter().max_by(|a, b| a.1.low.total_cmp(&b.1.low));
         let tested = rates.rows.iter().any(|row| test(row).is_some());
         match worst {
             Some((row, rate)) => {
@@ -290,14 +295,19 @@ impl Writer<'_> {
                     language.percent(rate.value),
                     language.percent(overall),
                 );
-                (
-                    Strength::Difference,
-                    say!(
+                let headline = match above.len() {
+                    1 => say!(
                         language,
                         "{name} stands out, with a problem rate of {rate} against {all} overall",
                         "{name} se destaca, com taxa de problemas de {rate}, contra {all} no geral"
                     ),
-                )
+                    many => say!(
+                        language,
+                        "{many} problem rates exceed the overall {all}, most clearly {name}, at {rate}",
+                        "{many} taxas de problemas superam a geral, de {all}; o caso mais claro é {name}, com {rate}"
+                    ),
+                };
+                (Strength::Difference, headline)
             }
             None if tested => (
                 Strength::NoDifference,
