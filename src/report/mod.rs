@@ -1,20 +1,20 @@
 //! The site. Each page turns part of the [`Record`] into headlines, tables and charts; the frame
 //! sets them as HTML and writes each also as CSV, LaTeX and SVG. Nothing here touches the disk.
 
-pub mod chart;
+mod chart;
 pub mod clusters;
 mod documents;
-pub mod exhibit;
+mod exhibit;
 pub mod explorer;
-pub mod language;
+mod language;
 mod latex;
-pub mod links;
+mod links;
 pub mod page;
 mod pages;
 mod record;
 pub mod site;
-pub mod table;
-pub mod text;
+mod table;
+mod text;
 
 use std::collections::BTreeMap;
 

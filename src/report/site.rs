@@ -24,12 +24,19 @@ pub struct Site {
     files: BTreeMap<String, Vec<u8>>,
     /// Each macro's name with its text.
     pub(super) macros: IndexMap<String, String>,
-    /// Each exhibit's title and files, by the name of those files.
-    pub(super) exhibits: IndexMap<String, (Text, Files)>,
+    /// By the name of their files.
+    pub(super) exhibits: IndexMap<String, KeptExhibit>,
     /// Field, value and the issues that have it.
     pub(super) tags: IndexMap<String, IndexMap<String, Vec<IssueKey>>>,
     /// The names in each of the explorer's listings, by its label.
     pub(super) listings: IndexMap<String, Vec<String>>,
+}
+
+pub(super) struct KeptExhibit {
+    /// The label of the first page that shows it.
+    pub page: String,
+    pub title: Text,
+    pub files: Files,
 }
 
 /// A heading of the navigation with the pages under it.
@@ -101,12 +108,7 @@ impl Site {
         }
         let last = last(self);
         contents.push((&last, self.blocks(&last)?));
-        let navigation = sections.iter().enumerate().map(|(index, (heading, pages))| {
-            let pages = pages.iter().chain((index + 1 == sections.len()).then_some(&last));
-            let entry = |page: &Page| context! { name => page.name.as_str(), label => page.label.as_str(), lang => page.language.tag() };
-            context! { heading => *heading, pages => Value::from_iter(pages.map(entry)) }
-        });
-        let navigation = Value::from_iter(navigation);
+        let navigation = navigation(sections, &last);
 
         for (page, blocks) in contents {
             let language = page.language;
@@ -152,7 +154,7 @@ impl Site {
         self.file("macros.tex", macros);
         let ids = self.exhibits.keys().map(String::as_str);
         self.file("tables.tex", latex::proof(&self.title, notice, ids));
-        for (id, (_, files)) in std::mem::take(&mut self.exhibits) {
+        for (id, KeptExhibit { files, .. }) in std::mem::take(&mut self.exhibits) {
             self.file(&format!("tables/{id}.csv"), files.csv);
             self.file(&format!("tables/{id}.tex"), files.latex);
             if let Some(svg) = files.svg {
@@ -221,7 +223,7 @@ impl Site {
                         &mut tables
                     };
                     *number += usize::from(!exhibit.is_folded());
-                    exhibit.context(&self.keep(exhibit, language)?, *number, language)
+                    exhibit.context(&self.keep(exhibit, page)?, *number, language)
                 }
             });
         }
@@ -229,20 +231,36 @@ impl Site {
     }
 
     /// Keeps an exhibit's files and returns their name. One shown on two pages is kept once.
-    fn keep(&mut self, exhibit: &Exhibit, language: Language) -> Result<String> {
-        let mut stem = format!("{}{}", exhibit.id, language.suffix());
+    fn keep(&mut self, exhibit: &Exhibit, page: &Page) -> Result<String> {
+        let mut stem = format!("{}{}", exhibit.id, page.language.suffix());
         loop {
-            let files = exhibit.files(&stem, language, self.fictional)?;
+            let files = exhibit.files(&stem, page.language, self.fictional)?;
             match self.exhibits.get(&stem) {
-                Some((_, kept)) if *kept != files => stem.push_str("-x"),
-                _ => {
+                Some(kept) if kept.files != files => stem.push_str("-x"),
+                Some(_) => return Ok(stem),
+                None => {
+                    let (page, title) = (page.label.clone(), exhibit.marked_title());
                     self.exhibits
-                        .insert(stem.clone(), (exhibit.marked_title(), files));
+                        .insert(stem.clone(), KeptExhibit { page, title, files });
                     return Ok(stem);
                 }
             }
         }
     }
+}
+
+/// The sections with their pages, and `last` at the end of the last.
+fn navigation(sections: &[Section], last: &Page) -> Value {
+    let entry = |page: &Page| {
+        let (name, label) = (page.name.as_str(), page.label.as_str());
+        context! { name, label, lang => page.language.tag() }
+    };
+    let section = |(index, (heading, pages)): (usize, &Section)| {
+        let last = (index + 1 == sections.len()).then_some(last);
+        let pages = Value::from_iter(pages.iter().chain(last).map(entry));
+        context! { heading => *heading, pages }
+    };
+    Value::from_iter(sections.iter().enumerate().map(section))
 }
 
 /// Stores `list` under `label`, with primes added while another list has that label, and returns it.

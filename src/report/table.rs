@@ -220,6 +220,15 @@ impl Cell {
         }
     }
 
+    /// The count for a sentence, which has no note to say why it has no link.
+    pub fn explained(&self, language: Language) -> Text {
+        let remark = match self.quantity().and_then(|count| count.unlinked) {
+            Some(_) => language.pick(" (no list was stored)", " (sem lista guardada)"),
+            None => "",
+        };
+        Text::join([self.text(language), remark.into()], "")
+    }
+
     /// `words`, such as "30 issues", with this count's link.
     pub fn worded(&self, words: String) -> Text {
         match self.quantity().and_then(|count| count.href.as_ref()) {

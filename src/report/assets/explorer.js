@@ -6,6 +6,7 @@
  * @typedef {{name: string, kind: "verdict" | "criterion" | "fact" | "record" | "tag" | "hidden", file: string, default: string | null}} Field
  * @typedef {object} IndexFile
  * @property {number} shard
+ * @property {number} mostValues How many measurements, and facts of one kind, an issue shows.
  * @property {boolean} fictional
  * @property {[name: string, origin: string, numberSteps: number[]][]} repositories
  * @property {string} titles
@@ -413,7 +414,7 @@
       parts.push(make("h2", {}, `${address} is not in the corpus`));
       return () => byId("issue").replaceChildren(...parts);
     }
-    const { shard } = corpus.index;
+    const { shard, mostValues } = corpus.index;
     const issues = /** @type {Verdict[][][]} */ (
       await loadOnce(`issues-${Math.floor(row / shard)}`)
     );
@@ -436,6 +437,13 @@
       if (verdicts.length === 0) continue;
       const rows = verdicts.map((verdict) => verdictRow(corpus, verdict));
       parts.push(make("h3", {}, `${SECTIONS[at]} `, ruleBadge()), make("dl", {}, ...rows));
+    }
+    const [, , facts, measurements] = issues[row % shard];
+    const isFull = (/** @type {Verdict} */ [field]) =>
+      facts.filter(([other]) => other === field).length >= mostValues;
+    if (measurements.length >= mostValues || facts.some(isFull)) {
+      const limit = `Only the first ${mostValues} measurements, and facts of one kind, are shown.`;
+      parts.push(make("p", { className: "meta" }, limit));
     }
     return () => byId("issue").replaceChildren(...parts);
   }

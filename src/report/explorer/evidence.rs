@@ -15,7 +15,7 @@ const CRITERION_CONTEXT: usize = 70;
 const OTHER_CONTEXT: usize = 28;
 const LONGEST_MATCH: usize = 160;
 /// An issue that pastes a benchmark shows this many of its measurements, and of each kind of fact.
-const MOST_VALUES: usize = 12;
+pub(super) const MOST_VALUES: usize = 12;
 
 /// Criteria, classes, facts and measurements. Arrays keep the files small; explorer.js names the parts.
 pub(super) type Verdicts<'a> = [Vec<Verdict<'a>>; 4];

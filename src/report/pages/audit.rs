@@ -87,7 +87,7 @@ pub fn passage(
 ) -> Text {
     let held = round(record, audit);
     let drawn = rounds::drawn(record, held, site).worded(language.issues(audit.drawn));
-    let population = rounds::population(record, held, site).text(language);
+    let population = rounds::population(record, held, site).explained(language);
     let read = read(record, audit, found, site).text(language);
     let (reader, seed) = (
         reader(record, audit, found, language),

@@ -94,7 +94,8 @@ impl Details<'_> {
             cells![
                 key.map(|key| Text::link(&dispute.issue, links::issue(&key))),
                 &dispute.title,
-                dispute.drop_reason.as_deref().unwrap_or("kept"),
+                (dispute.drop_reason.as_ref())
+                    .map_or("kept".to_owned(), |reason| format!("dropped: {reason}")),
                 dispute.differences.iter().map(difference).join("; ")
             ]
         });
@@ -107,15 +108,17 @@ impl Details<'_> {
             English.issues(table.rows.len())
         );
         self.exhibit("audit-disputes", &title, table)
+            .note("Each difference gives the filter's answer against the reader's.")
             .basis(RaterKind::Rule)
     }
 
     pub fn strata(&self, site: &mut Site) -> Exhibit {
         let strata = self.held.round.strata.iter().zip(&self.found.strata);
         let rows = strata.enumerate().map(|(index, (stratum, found))| {
-            let read = self.counts(&found.issues, &stratum.name(), ["read", "relevant"], site);
+            let name = rounds::stratum_name(self.record, stratum, English);
+            let read = self.counts(&found.issues, &name, ["read", "relevant"], site);
             [
-                rounds::stratum_cells(self.record, self.held, index, site),
+                rounds::stratum_cells(self.record, self.held, index, site, English),
                 read,
             ]
             .concat()

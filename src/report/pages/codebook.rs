@@ -7,7 +7,11 @@ use crate::report::page::Page;
 pub fn page(codebook: &str) -> Page {
     let mut page = Page::new("codebook", "Codebook");
     page.lede = "The text from which people and models label, as it stands now. Each round keeps the version that it was drawn with.".into();
-    // The page has its own headline.
+    // The page has its own headline, which stands for the codebook's title.
+    let untitled = codebook
+        .strip_prefix("# ")
+        .and_then(|rest| rest.split_once('\n'));
+    let codebook = untitled.map_or(codebook, |(_, rest)| rest);
     let events = Parser::new_ext(codebook, Options::ENABLE_TABLES).map(|event| match event {
         Event::Start(Tag::Heading {
             level: HeadingLevel::H1,

@@ -29,37 +29,40 @@ pub fn page(site: &Site) -> Page {
         " writes the replication archive, from which these files can be made again offline."
     ]);
 
+    page.heading("Figures and tables, by page");
+    for (label, exhibits) in &site.exhibits.iter().chunk_by(|(_, kept)| &kept.page) {
+        let rows = exhibits.map(|(id, kept)| {
+            let svg =
+                (kept.files.svg.as_ref()).map(|_| Text::link("SVG", format!("figures/{id}.svg")));
+            let tables = [("CSV", "csv"), ("LaTeX", "tex")]
+                .map(|(label, ending)| Text::link(label, format!("tables/{id}.{ending}")));
+            [
+                text![Text::code(id), " ", kept.title.clone()],
+                Text::join(svg.into_iter().chain(tables), "\u{a0}\u{a0}"),
+            ]
+        });
+        page.html(listing(label, ["Name and title", "Files"], rows));
+    }
+
     page.heading("Macros");
     page.paragraph(text![
         "All are in ",
         Text::link("macros.tex", "macros.tex"),
         ". A name says whose labels its number rests on."
     ]);
-    let macros = site
-        .macros
-        .iter()
+    let macros = (site.macros.iter())
         .map(|(name, written)| [Text::code(format!("\\{name}")), written.into()]);
-    page.html(listing(["Macro", "Sets"], macros));
-
-    page.heading("Figures and tables");
-    let exhibits = site.exhibits.iter().map(|(id, (title, files))| {
-        let svg = files
-            .svg
-            .as_ref()
-            .map(|_| Text::link("SVG", format!("figures/{id}.svg")));
-        let tables = [("CSV", "csv"), ("LaTeX", "tex")]
-            .map(|(label, ending)| Text::link(label, format!("tables/{id}.{ending}")));
-        [
-            text![Text::code(id), " ", title.clone()],
-            Text::join(svg.into_iter().chain(tables), "\u{a0}\u{a0}"),
-        ]
-    });
-    page.html(listing(["Name and title", "Files"], exhibits));
+    page.html(listing(
+        "Each macro and what it sets",
+        ["Macro", "Sets"],
+        macros,
+    ));
     page
 }
 
-/// A table that is not itself an exhibit.
-fn listing(heads: [&str; 2], rows: impl Iterator<Item = [Text; 2]>) -> String {
+/// A table that is not itself an exhibit, folded behind `summary`.
+fn listing(summary: &str, heads: [&str; 2], rows: impl Iterator<Item = [Text; 2]>) -> String {
+    let summary = escape(summary);
     let [first, second] = heads.map(escape);
     let mut rows = rows.map(|[a, b]| {
         format!(
@@ -69,7 +72,9 @@ fn listing(heads: [&str; 2], rows: impl Iterator<Item = [Text; 2]>) -> String {
         )
     });
     format!(
-        "<table class=\"listing\"><thead><tr><th>{first}</th><th class=\"number\">{second}</th></tr></thead><tbody>{}</tbody></table>",
+        "<details class=\"folded\"><summary>{summary}</summary>\
+         <table class=\"listing\"><thead><tr><th>{first}</th><th class=\"number\">{second}</th></tr></thead>\
+         <tbody>{}</tbody></table></details>",
         rows.join("\n")
     )
 }

@@ -1,5 +1,6 @@
 //! What each term and each cell of the grid finds, and which terms would find the rest.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use itertools::Itertools;
@@ -59,8 +60,15 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     page.show(terms(keywords, site));
     let queries = Exhibit::new(
         "keyword-queries",
-        "What each query finds",
-        yields("Query", &keywords.queries, site),
+        "What each query finds, from the most kept issues down",
+        yields(
+            "Query",
+            keywords
+                .queries
+                .iter()
+                .sorted_by_key(|query| Reverse((query.kept.n, query.hits.n))),
+            site,
+        ),
     );
     page.show(
         queries
@@ -161,8 +169,8 @@ fn heat_maps(vocabulary: &Vocabulary, keywords: &Keywords, site: &mut Site) -> V
     ]
 }
 
-fn yields(first: &str, yields: &[Yield], site: &mut Site) -> Table {
-    let rows = yields.iter().map(|found| {
+fn yields<'a>(first: &str, yields: impl IntoIterator<Item = &'a Yield>, site: &mut Site) -> Table {
+    let rows = yields.into_iter().map(|found| {
         let mut linked = |count, what| count_cell(count, &format!("{}, {what}", found.name), site);
         let precision = found.precision.map_or("too few".into(), Cell::share);
         cells![

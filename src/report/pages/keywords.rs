@@ -28,7 +28,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     page.lede = passage(record, English).into();
     if queries > 0 {
         page.headline = format!(
-            "The search turns {} into {}",
+            "The search takes {} and {}",
             counted(resource.len() + device.len(), "term"),
             counted(queries, "query")
         );

@@ -73,6 +73,7 @@ fn verdicts<'a>(
 }
 
 fn models(record: &Record, held: &RoundRecord, site: &mut Site) -> Exhibit {
+    let has_unusable = held.readings.iter().any(|readings| readings.unusable() > 0);
     let rows = held.readings.iter().map(|readings| {
         let model = &readings.model;
         let ids = |wanted: fn(&Reading) -> bool| {
@@ -84,20 +85,26 @@ fn models(record: &Record, held: &RoundRecord, site: &mut Site) -> Exhibit {
         let mut count = |which: &str, wanted| {
             record.items(ids(wanted), &held.label(&format!("{which} {model}")), site)
         };
+        let read = count("read by", |reading| reading.is_finished);
+        let judged = count("with a verdict from", |reading| reading.included.is_some());
+        let unusable = count("with an unusable reply from", |reading| {
+            reading.unusable > 0
+        });
+        let included = ids(|reading| reading.included == Some(true));
+        let included = verdicts(
+            record,
+            held,
+            included,
+            &format!("included by {model}"),
+            site,
+        );
         cells![
             model,
             &readings.developer,
-            count("read by", |reading| reading.is_finished),
-            count("with a verdict from", |reading| reading.included.is_some()),
-            count("with an unusable reply from", |reading| reading.unusable
-                > 0),
-            verdicts(
-                record,
-                held,
-                ids(|reading| reading.included == Some(true)),
-                &format!("included by {model}"),
-                site
-            )
+            read,
+            judged,
+            included,
+            has_unusable.then_some(unusable)
         ]
     });
     let columns = [
@@ -105,16 +112,12 @@ fn models(record: &Record, held: &RoundRecord, site: &mut Site) -> Exhibit {
         "Developer",
         "Items read",
         "With a verdict",
-        "With an unusable reply",
         "Included",
+        "With an unusable reply",
     ];
+    let table = Table::new(columns, rows).without_empty_columns();
     let id = format!("round-{}-models", held.round.name);
-    Exhibit::new(
-        &id,
-        "What each model made of the round",
-        Table::new(columns, rows),
-    )
-    .basis(RaterKind::Model)
+    Exhibit::new(&id, "What each model made of the round", table).basis(RaterKind::Model)
 }
 
 fn queue(record: &Record, prescreen: &Prescreen, held: &RoundRecord, site: &mut Site) -> Exhibit {

@@ -86,9 +86,9 @@ pub fn passage(record: &Record, site: &mut Site, language: Language) -> Text {
             .map(|screened| &screened.name[..]);
         let (_, screened) = linked(screened.collect(), "screened");
         let passed = names(|m| m.state == Membership::Included && m.source == Source::Funnel);
-        let (_, passed) = linked(passed, "that passed the funnel");
+        let passed = linked(passed, "that passed the funnel").1;
         sentences.push(prose!(language,
-            "The screening of {date} covered {screened} and let {passed} in.",
+            "The screening of {date} covered {screened} and passed {passed}.",
             "A triagem de {date} abrangeu {screened} e aprovou {passed}."; date, screened, passed));
     }
     if let (1.., pending) = linked(names(|m| m.state == Membership::Pending), "undecided") {
@@ -229,7 +229,7 @@ fn searches(record: &Record, screening: &Screening, site: &mut Site) -> Exhibit 
         "The searches that found the candidates",
         table.without_empty_columns(),
     )
-    .note("Several searches can find one repository.")
+    .note("Repositories, of which several searches can find the same.")
 }
 
 /// The criteria as they were at the screening, or else as the protocol has them.
@@ -297,11 +297,11 @@ fn members(record: &Record, id: &str, title: &str, wanted: impl Fn(&Member) -> b
             None => (&member.repo).into(),
         };
         let state = match (member.state, member.source) {
+            (Membership::Dropped, _) => "",
             (Membership::Pending, _) => "undecided",
-            (Membership::Dropped, _) => "dropped",
-            (Membership::Included, Source::Funnel) => "passed the funnel",
-            (Membership::Included, Source::Protocol) => "listed in the protocol",
-            (Membership::Included, Source::Hand) => "added by hand",
+            (Membership::Included, Source::Funnel) => "screening",
+            (Membership::Included, Source::Protocol) => "protocol",
+            (Membership::Included, Source::Hand) => "hand",
         };
         let held = record
             .index
@@ -320,14 +320,17 @@ fn members(record: &Record, id: &str, title: &str, wanted: impl Fn(&Member) -> b
     });
     let columns = [
         "Repository",
-        "Standing",
+        "Included by",
         "Reason",
         "Stars",
         "Closed issues",
         "Issues collected",
     ];
     let table = Table::new(columns, rows);
-    let exhibit = Exhibit::new(id, title, table.without_empty_columns());
+    let mut exhibit = Exhibit::new(id, title, table.without_empty_columns());
+    if let Some(screening) = &record.screening {
+        exhibit = exhibit.note(format!("Stars and closed issues as of {}.", screening.date));
+    }
     match record.rounds_of(ItemKind::Repository).next() {
         Some(_) => exhibit.basis(RaterKind::Human),
         None => exhibit,

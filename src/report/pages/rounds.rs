@@ -5,7 +5,7 @@ use itertools::Itertools;
 use crate::domain::protocol::labels::FieldKind;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::decision::{Decision, DecisionState};
-use crate::domain::round::{Allocation, ItemKind, Round, Source};
+use crate::domain::round::{Allocation, ItemKind, Round, Source, Stratum};
 use crate::domain::standing::StageState;
 use crate::report::Record;
 use crate::report::chart::{Bars, Ink};
@@ -90,7 +90,7 @@ pub fn design(record: &Record, held: &RoundRecord, site: &mut Site, language: La
             "Round “{name}” takes all {size} {source}.",
             "A rodada “{name}” abrange o total de {size} {source}."; name, size, source)
     } else {
-        let population = population(record, held, site).text(language);
+        let population = population(record, held, site).explained(language);
         let draw = prose!(language,
             "Round “{name}” drew {size} at random from {population} {source}, with seed {seed}.",
             "A rodada “{name}” sorteou {size} entre {population} {source}, com a semente {seed}.";
@@ -154,10 +154,10 @@ fn exclusion(record: &Record, held: &RoundRecord, site: &mut Site, language: Lan
     let label = held.label("left out as drawn before");
     let left_out = record
         .past_items(round.excluded_items, ids.unique(), &label, site)
-        .worded(items(round, round.excluded_items, language));
+        .explained(language);
     let earlier = language.list(round.excluded_rounds.iter().map(|name| format!("“{name}”")));
     prose!(language,
-        " That population leaves out {left_out} already drawn in {earlier}.",
+        " That population leaves out the {left_out} already drawn in {earlier}.",
         " Essa população exclui {left_out} da amostra de {earlier}."; left_out, earlier)
 }
 
@@ -176,17 +176,38 @@ pub fn population(record: &Record, held: &RoundRecord, site: &mut Site) -> Cell 
     )
 }
 
+/// Such as "kept, missed by the grid, platform: mobile".
+pub fn stratum_name(record: &Record, stratum: &Stratum, language: Language) -> String {
+    let parts = stratum.values.iter().filter_map(|(field, value)| {
+        Some(match (field.as_str(), value.as_str()) {
+            ("retained", "true") => say!(language, "kept", "mantidas"),
+            ("retained", _) => say!(language, "dropped", "descartadas"),
+            ("grid_hit", "true") => say!(language, "hit by the grid", "encontradas pela grade"),
+            ("grid_hit", _) => say!(language, "missed by the grid", "não encontradas pela grade"),
+            ("drop_reason", "none") if stratum.values.contains_key("retained") => return None,
+            _ => format!("{}: {value}", record.name(field, language)),
+        })
+    });
+    let parts = parts.collect_vec();
+    match parts.as_slice() {
+        [] => say!(language, "all", "todas"),
+        _ => parts.join(", "),
+    }
+}
+
 /// A stratum's name, its population and its sample.
 pub fn stratum_cells(
     record: &Record,
     held: &RoundRecord,
     index: usize,
     site: &mut Site,
+    language: Language,
 ) -> Vec<Cell> {
     let stratum = &held.round.strata[index];
-    let label = |which| held.label(&format!("{}, {which}", stratum.name()));
+    let name = stratum_name(record, stratum, English);
+    let label = |which| held.label(&format!("{name}, {which}"));
     cells![
-        stratum.name(),
+        stratum_name(record, stratum, language),
         record.past_items(
             stratum.population,
             held.members_of(index),
@@ -289,7 +310,7 @@ pub fn strata(record: &Record, held: &RoundRecord, site: &mut Site, language: La
         &[]
     };
     let rows = strata.iter().enumerate().map(|(index, stratum)| {
-        let mut row = stratum_cells(record, held, index, site);
+        let mut row = stratum_cells(record, held, index, site, language);
         row.push(Cell::fraction(stratum.drawn, stratum.population));
         row
     });

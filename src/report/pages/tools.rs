@@ -1,10 +1,11 @@
 //! The MLOps and LLMOps tools that projects use and that reporters name.
 
+use std::cmp::Reverse;
+
 use itertools::Itertools;
 
-use crate::cells;
 use crate::domain::rater::RaterKind;
-use crate::domain::repository::ToolFindings;
+use crate::domain::repository::{Inspection, ToolFindings, ToolUsage};
 use crate::domain::standing::Standing;
 use crate::report::Record;
 use crate::report::chart::{Bars, Ink};
@@ -12,8 +13,9 @@ use crate::report::exhibit::Exhibit;
 use crate::report::language::Language::English;
 use crate::report::page::Page;
 use crate::report::site::Site;
-use crate::report::table::{Cell, Table};
+use crate::report::table::Table;
 use crate::report::text::Text;
+use crate::{cells, text};
 
 const CHARTED_TOOLS: usize = 12;
 
@@ -21,122 +23,120 @@ pub fn add(page: &mut Page, record: &Record, site: &mut Site) {
     if record.protocol.repositories.tools.is_empty() {
         return;
     }
-    let tools = &record.tools;
     page.heading("MLOps and LLMOps");
-    page.paragraph("The protocol's lexicon of tools is looked for in each project's workflows and manifests, and in what reporters write. Neither says anything of the other.");
+    page.paragraph("The protocol's lexicon of tools is looked for in each project's workflows and manifests, and in what reporters write.  The two are counted apart.");
     projects(page, record, site);
-    reporters(page, tools, site);
+    reporters(page, record, site);
 }
 
 fn projects(page: &mut Page, record: &Record, site: &mut Site) {
     let tools = &record.tools;
     if tools.projects.is_empty() {
-        page.pending(
-            "The projects' tools",
-            &Standing::pending("no repository has been inspected", "stargazer repos screen"),
-        );
-    } else {
-        let using = tools
-            .projects
-            .iter()
-            .filter(|project| !project.evidence.is_empty())
-            .count();
-        let title = format!(
-            "A tool shows in {} of the {} inspected",
-            English.count(using),
-            English.repositories(tools.projects.len())
-        );
-        let used = tools
-            .usage
-            .iter()
-            .filter(|usage| usage.projects > 0)
-            .sorted_by_key(|usage| std::cmp::Reverse(usage.projects));
-        let rows = used.map(|usage| {
-            let users = tools
-                .projects
-                .iter()
-                .filter(|project| project.tools().contains(&&*usage.tool));
-            let label = format!("repositories that use {}", usage.tool);
-            cells![
-                &usage.tool,
-                &usage.kind,
-                record.items(users.map(|project| &project.repo), &label, site)
-            ]
-        });
-        let table = Table::new(["Tool", "Kind", "Projects"], rows);
-        show(page, "tools-of-projects", title, table);
-        let evidence = tools.projects.iter().flat_map(|project| {
-            project.evidence.iter().map(|found| {
-                let place = found
-                    .line
-                    .map_or(found.path.clone(), |line| format!("{}:{line}", found.path));
-                cells![
-                    &project.repo,
-                    &found.tool,
-                    Text::code(place),
-                    found.text.as_ref().map(Text::code)
-                ]
-            })
-        });
-        let evidence = Table::new(["Repository", "Tool", "File", "Line"], evidence);
-        page.show(
-            Exhibit::new("tools-evidence", "Where each tool was found", evidence)
-                .basis(RaterKind::Rule)
-                .folded("The evidence"),
-        );
+        let standing =
+            Standing::pending("no repository has been inspected", "stargazer repos screen");
+        return page.pending("The projects' tools", &standing);
     }
+    let mut count = |wanted: &dyn Fn(&Inspection) -> bool, which: &str| {
+        let projects = tools.projects.iter().filter(|project| wanted(project));
+        record.items(
+            projects.map(|project| &project.repo),
+            &format!("repositories {which}"),
+            site,
+        )
+    };
+    let finding = text![
+        "A tool shows in ",
+        count(&|project| !project.evidence.is_empty(), "that use a tool").text(English),
+        " of the ",
+        count(&|_| true, "inspected for tools").worded(English.repositories(tools.projects.len())),
+        " inspected."
+    ];
+    let rows = ranked(tools, |usage| usage.projects).map(|usage| {
+        let uses = |project: &Inspection| project.evidence.iter().any(|e| e.tool == usage.tool);
+        cells![
+            &usage.tool,
+            &usage.kind,
+            count(&uses, &format!("that use {}", usage.tool))
+        ]
+    });
+    let table = Table::new(["Tool", "Kind", "Projects"], rows);
+    show(
+        page,
+        "tools-of-projects",
+        "The tools that projects use",
+        finding,
+        table,
+    );
+    page.show(evidence(tools).folded("The evidence"));
 }
 
-fn reporters(page: &mut Page, tools: &ToolFindings, site: &mut Site) {
-    if tools.issues_read > 0 {
-        let naming = tools
+fn evidence(tools: &ToolFindings) -> Exhibit {
+    let rows = tools.projects.iter().flat_map(|project| {
+        project.evidence.iter().map(|found| {
+            let place =
+                (found.line).map_or(found.path.clone(), |line| format!("{}:{line}", found.path));
+            cells![
+                &project.repo,
+                &found.tool,
+                Text::code(place),
+                found.text.as_ref().map(Text::code)
+            ]
+        })
+    });
+    let table = Table::new(["Repository", "Tool", "File", "Line"], rows);
+    Exhibit::new("tools-evidence", "Where each tool was found", table).basis(RaterKind::Rule)
+}
+
+fn reporters(page: &mut Page, record: &Record, site: &mut Site) {
+    let tools = &record.tools;
+    if tools.issues_read == 0 {
+        return;
+    }
+    let mut count = |tool: Option<&str>| {
+        let mentions = tools
             .reporters
             .iter()
-            .map(|mention| &mention.issue)
-            .unique()
-            .count();
-        let title = format!(
-            "Reporters name a tool in {} of {}",
-            English.count(naming),
-            English.issues(tools.issues_read)
-        );
-        let named = tools
-            .usage
-            .iter()
-            .filter(|usage| usage.issues > 0)
-            .sorted_by_key(|usage| std::cmp::Reverse(usage.issues));
-        let rows = named.map(|usage| {
-            let mentions = tools
-                .reporters
-                .iter()
-                .filter(|mention| mention.tool == usage.tool);
-            let issues = site.tag(
-                "tool named",
-                &usage.tool,
-                mentions.map(|mention| mention.issue.clone()),
-            );
-            cells![
-                &usage.tool,
-                &usage.kind,
-                Cell::count(usage.issues, issues.href())
-            ]
-        });
-        show(
-            page,
-            "tools-of-reporters",
-            title,
-            Table::new(["Tool", "Kind", "Issues"], rows),
-        );
-    }
+            .filter(|mention| tool.is_none_or(|tool| mention.tool == tool));
+        let issues = mentions.map(|mention| mention.issue.to_string()).unique();
+        record.items(
+            issues,
+            &format!("the reporter names {}", tool.unwrap_or("a tool")),
+            site,
+        )
+    };
+    let finding = text![
+        "Reporters name a tool in ",
+        count(None).text(English),
+        format!(" of the {} read.", English.issues(tools.issues_read))
+    ];
+    let rows = ranked(tools, |usage| usage.issues)
+        .map(|usage| cells![&usage.tool, &usage.kind, count(Some(&usage.tool))]);
+    let table = Table::new(["Tool", "Kind", "Issues"], rows);
+    show(
+        page,
+        "tools-of-reporters",
+        "The tools that reporters name",
+        finding,
+        table,
+    );
 }
 
-fn show(page: &mut Page, id: &str, title: String, table: Table) {
+/// The tools that have a `count`, from the highest down.
+fn ranked(
+    tools: &ToolFindings,
+    count: fn(&ToolUsage) -> usize,
+) -> impl Iterator<Item = &ToolUsage> {
+    let found = tools.usage.iter().filter(|usage| count(usage) > 0);
+    found.sorted_by_key(|usage| Reverse(count(usage)))
+}
+
+/// The chart, or the finding alone where no tool was found.
+fn show(page: &mut Page, id: &str, title: &str, finding: Text, table: Table) {
     if table.rows.is_empty() {
-        page.paragraph(format!("{title}."));
+        return page.paragraph(finding);
     }
-    page.show(
-        Exhibit::new(id, title, table)
-            .basis(RaterKind::Rule)
-            .chart(Bars::of(2, Ink::Rule).first(CHARTED_TOOLS)),
-    );
+    let exhibit = Exhibit::new(id, title, table)
+        .note(finding)
+        .basis(RaterKind::Rule);
+    page.show(exhibit.chart(Bars::of(2, Ink::Rule).first(CHARTED_TOOLS)));
 }

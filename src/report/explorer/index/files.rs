@@ -8,6 +8,7 @@ use super::{Index, LINKED_FIELDS, Postings};
 use crate::domain::issue::IssueKey;
 use crate::domain::protocol::filter::Filter;
 use crate::report::Record;
+use crate::report::explorer::evidence::MOST_VALUES;
 use crate::report::explorer::{SHARD_SIZE, script};
 use crate::report::language::Language::English;
 use crate::report::site::{SET, Site};
@@ -22,6 +23,7 @@ impl Index {
         let names = named.map(|name| (name, record.name_with_unit(name, English)));
         let index = json!({
             "shard": SHARD_SIZE,
+            "mostValues": MOST_VALUES,
             "fictional": protocol.fictional,
             "repositories": repositories.collect_vec(),
             "titles": self.titles,
