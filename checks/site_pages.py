@@ -16,7 +16,10 @@ from xml.etree import ElementTree
 
 from playwright.sync_api import Browser, Page
 
+from annotate import serving
 from common import ISSUE_FILES, SHARED, Study, browser, new_study, require, scratch
+from scripted_model import scripted_model
+from scripted_rater import ScriptedRater
 
 WIDE, NARROW = 1280, 360
 
@@ -30,14 +33,33 @@ HOSTILE = [
     "W" * 250,
 ]
 
-# What a page links to, and whatever sticks out of the window or of a chart.
+# Columns of whole numbers that count neither issues nor repositories.
+OTHER_NUMBERS = {
+    *("Class", "Clusters", "Date bisections", "df", "Rules", "Seed", "Splits", "Stars"),
+    *("gl", "Regras"),
+}
+COUNT = re.compile(r"(\d{1,3}(?:[,.]\d{3})*)(?: (?:issues?|reposit\w+))?")
+# What a page says of a count that was stored without its members. In a new study, only the outliers
+# of the clusters' other seeds are.
+NOT_STORED = re.compile("holds the count and not its members|no list was stored")
+
+# What a page links to, its tables' unlinked whole numbers, and whatever sticks out of the window or of a chart.
 INSPECT = """() => {
   for (const details of document.querySelectorAll("main details")) details.open = true;
   const clipped = [...document.querySelectorAll(".chart svg text")].filter((text) => {
     const [box, chart] = [text, text.ownerSVGElement].map((e) => e.getBoundingClientRect());
     return box.width > 0 && (box.left < chart.left - 4 || box.right > chart.right + 4);
   });
+  const unlinked = [...document.querySelectorAll("figure td.number")]
+    .filter((cell) => /^[1-9]\\d{0,2}([,.]\\d{3})*$/.test(cell.textContent) && !cell.querySelector("a"))
+    .map((cell) => [
+      cell.closest("figure").id,
+      cell.closest("table").rows[0].cells[cell.cellIndex].textContent,
+      cell.parentElement.sectionRowIndex,
+      cell.closest("figure").textContent.match(/(No link under|Sem link em) “.*?”:/g)?.join() ?? "",
+    ]);
   return {
+    unlinked,
     links: [...document.querySelectorAll("a[href]")].map((a) => [a.getAttribute("href"), a.textContent]),
     ids: [...document.querySelectorAll("[id]")].map((element) => element.id),
     overflow: document.documentElement.scrollWidth - innerWidth,
@@ -57,7 +79,8 @@ FOLLOW = """async (fragments) => {
     await new Promise((done) => new MutationObserver((_, observer) => {
       if (explorer.ariaBusy === "false") done(observer.disconnect());
     }).observe(explorer, { attributes: true }));
-    shown.push(document.querySelector(fragment.startsWith("issue=") ? "#issue h2" : "#count").textContent);
+    const place = { issue: "#issue h2", listing: "#listed" }[fragment.split("=")[0]] ?? "#count";
+    shown.push(document.querySelector(place).textContent);
   }
   return shown;
 }"""
@@ -105,7 +128,7 @@ def check_pages(chromium: Browser, site: Path, fictional: bool) -> dict[str, Any
 
 
 def check_links(chromium: Browser, site: Path, pages: dict[str, Any]) -> int:
-    """Every link leads somewhere, and a count leads to just so many issues."""
+    """Every link leads somewhere, and a count leads to just so many issues or repositories."""
     promised: dict[str, set[str]] = {}
     for name, seen in pages.items():
         for href, text in seen["links"]:
@@ -119,7 +142,8 @@ def check_links(chromium: Browser, site: Path, pages: dict[str, Any]) -> int:
                 require(not url.fragment or url.fragment in pages[target]["ids"], f"{name}: {href}")
             elif url.path and url.fragment:
                 counts = promised.setdefault(url.fragment, set())
-                counts.update(re.findall(r"\A\d{1,3}(?:,\d{3})*\Z", text.replace(".", ",")))
+                if count := COUNT.fullmatch(text):
+                    counts.add(count[1].replace(".", ","))
     with watched(chromium, site.as_uri()) as page:
         open_explorer(page, site.as_uri())
         answers = page.evaluate(FOLLOW, list(promised))
@@ -129,6 +153,27 @@ def check_links(chromium: Browser, site: Path, pages: dict[str, Any]) -> int:
         else:
             require(counts <= {shown}, f"#{fragment} lists {shown} issues, not {counts}")
     return len(promised)
+
+
+def check_counts(site: Path, pages: dict[str, Any]) -> int:
+    """Every count in a table has a link, or its exhibit says why not. Returns how many say so."""
+    explained, silent = 0, set()
+    for name, seen in pages.items():
+        is_whole = name == "clusters.html" or not NOT_STORED.search(seen["text"])
+        require(is_whole, f"{name} lacks the members of a count")
+        for exhibit, column, row, explanation in seen["unlinked"]:
+            if f"“{column}”" in explanation:
+                explained += 1
+            elif column not in OTHER_NUMBERS and is_count(site, exhibit, column, row):
+                silent.add(f"{name}#{exhibit}: {column}")
+    require(not silent, f"counts without a link: {sorted(silent)}")
+    return explained
+
+
+def is_count(site: Path, exhibit: str, column: str, row: int) -> bool:
+    """A measurement can look whole on the page, but its CSV file gives it a decimal point."""
+    with (site / "tables" / f"{exhibit}.csv").open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))[row][column].isdigit()
 
 
 def check_files(site: Path, fictional: bool) -> None:
@@ -169,10 +214,14 @@ def check_site(chromium: Browser, name: str, study: Study) -> dict[str, Any]:
     site, fictional = study.root / "site", name == "demo"
     pages = check_pages(chromium, site, fictional)
     followed = check_links(chromium, site, pages)
+    explained = check_counts(site, pages)
     check_files(site, fictional)
     check_latex(site)
     figures, tables = (len(list(site.glob(p))) for p in ("figures/*.svg", "tables/*.tex"))
-    print(f"{name}: {len(pages)} pages, {figures} figures, {tables} tables, {followed} issue links")
+    print(
+        f"{name}: {len(pages)} pages, {figures} figures, {tables} tables, {followed} links "
+        f"followed, {explained} counts that say why they have none"
+    )
     return pages
 
 
@@ -258,6 +307,32 @@ def check_other_subject(chromium: Browser, name: str, files: list[Path]) -> None
             require(not subject or is_quoting, f"{page} of a blank study speaks of {subject}")
 
 
+def add_rounds(study: Study) -> None:
+    """A collection, an audit and two rounds, of which one is decided, all under earlier rules."""
+    study.run("collections", "freeze", "first")
+    with scripted_model() as env:
+        with_model = Study(study.root, env)
+        with_model.run("audit", "--size", 40)
+        study.run("sample", "main", "--size", 30, "--strata", "cohort")
+        study.run("sample", "second", "--size", 12, "--exclude", "main")
+        for name in ("main", "second"):
+            with_model.run("prescreen", name)
+    for step in (
+        ("annotate", "main", "--as", "rater-a"),
+        ("annotate", "main", "--as", "rater-b"),
+        ("adjudicate", "main", "--as", "rater-a"),
+        ("annotate", "second", "--as", "rater-a"),
+    ):
+        with serving(study, *step) as url:
+            if url.startswith("http"):  # with nothing to adjudicate, no page opens
+                ScriptedRater(url).finish()
+    study.extend_protocol(
+        '[[vocabulary.resource]]\nterm = "memory"\n'
+        '[[filter.criteria]]\nname = "later"\nthreshold = 0\n'
+        'rules = [{ name = "server", weight = -1, match = "vllm" }]'
+    )
+
+
 def use_lexical_embedding(study: Study) -> None:
     study.edit_protocol('embedding = "onnx"', 'embedding = "lexical"')
 
@@ -268,6 +343,7 @@ def main() -> None:
             check_site(chromium, "demo", study)
         with new_study(files=ISSUE_FILES) as study:
             use_lexical_embedding(study)
+            add_rounds(study)
             check_site(chromium, "real", study)
             check_explorer(chromium, study)
         check_hostile(chromium)
