@@ -3,28 +3,28 @@
 
 pub mod cli;
 
-pub mod stages;
+mod stages;
 
-pub mod annotate;
-pub mod report;
+mod annotate;
+mod report;
 
-pub mod embed;
-pub mod formats;
-pub mod github;
-pub mod http;
-pub mod llm;
-pub mod progress;
+mod embed;
+mod formats;
+mod github;
+mod http;
+mod llm;
+mod progress;
 pub mod study;
 
-pub mod analysis;
-pub mod cluster;
-pub mod facts;
+mod analysis;
+mod cluster;
+mod facts;
 pub mod filter;
-pub mod mlops;
-pub mod query;
-pub mod redact;
-pub mod stats;
-pub mod text;
+mod mlops;
+mod query;
+mod redact;
+mod stats;
+mod text;
 
 pub mod domain;
 

@@ -128,7 +128,7 @@ mod tests {
                 "Authorization: token [token]",
             ),
             (
-                "write to joão.s+x@mail.example.org.".to_owned(),
+                "write to usuário.s+x@mail.example.org.".to_owned(),
                 "write to [email].",
             ),
             ("邮箱a@example.cn谢谢".to_owned(), "邮箱[email]谢谢"),

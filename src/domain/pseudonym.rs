@@ -181,15 +181,15 @@ mod tests {
     #[test]
     fn people_are_numbered_within_their_thread() {
         let mut issue = thread(
-            "Slow since @Carol's change",
+            "Slow since @Coder's change",
             &[
                 (
-                    "Ana-Lima",
-                    "ana-lima@pi:/home/ana-lima$ run, cc @0cc4m and _@dave_.",
+                    "First-Poster",
+                    "first-poster@pi:/home/first-poster$ run, cc @0day1 and _@tester_.",
                 ),
-                ("bob", "@ana-lima see C:\\Users\\bob\\log, says @carol"),
-                ("stale[bot]", "Ana-Lima has not replied"),
-                ("Ana-Lima", "Thanks @BOB!"),
+                ("dev", "@first-poster see C:\\Users\\dev\\log, says @coder"),
+                ("stale[bot]", "First-Poster has not replied"),
+                ("First-Poster", "Thanks @DEV!"),
             ],
         );
         pseudonymise(&mut issue);

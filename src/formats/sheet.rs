@@ -1,6 +1,8 @@
 //! Reads a table from CSV or xlsx as people save it: with any usual separator, a title above the
 //! header, and empty rows.
 
+mod workbook;
+
 use std::io::{Read, Take};
 use std::path::Path;
 
@@ -10,7 +12,7 @@ use itertools::Itertools;
 
 use super::input::{self, BytesRead, Content, MAX_RECORD_BYTES, Text};
 use super::table::unguarded;
-use super::workbook::{self, Worksheet};
+use workbook::Worksheet;
 
 /// How many filled rows are searched for the header.
 const HEADER_WITHIN: usize = 50;

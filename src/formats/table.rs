@@ -1,5 +1,7 @@
 //! Writes rows as JSON Lines, CSV, xlsx or Parquet, one at a time.
 
+mod parquet_table;
+
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
@@ -9,9 +11,9 @@ use rust_xlsxwriter::{Format as CellFormat, Workbook, Worksheet};
 use serde::Serializer;
 use serde_json::Value;
 
-use super::parquet_table::ParquetTable;
 use crate::domain::table::{Column, Table, counted};
 use crate::progress;
+use parquet_table::ParquetTable;
 
 const XLSX_ROWS: u32 = 1_048_576;
 const XLSX_CELL_CHARACTERS: usize = 32_767;

@@ -45,49 +45,61 @@ fn layers() -> BTreeMap<String, usize> {
         .collect()
 }
 
-#[test]
-fn imports_point_down_and_form_no_cycle() {
-    let (layers, source) = (layers(), root().join("src"));
-    let path = Regex::new(r"crate::(\w+|\{[^}]*\})").unwrap();
-    let mut imports = BTreeSet::new();
-    for file in files(&source, "rs")
-        .iter()
+type Module = Vec<String>;
+
+/// Each module of the library with its code, less its tests and comments.
+fn modules() -> BTreeMap<Module, String> {
+    let source = root().join("src");
+    let read = |file: PathBuf| {
+        let path = file.strip_prefix(&source).unwrap().with_extension("");
+        let names = path.iter().map(|name| name.to_str().unwrap().to_owned());
+        let text = fs::read_to_string(&file).unwrap().replace('\r', "");
+        let code = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let code = code.lines().filter(|line| !line.trim().starts_with("//"));
+        (names.filter(|name| name != "mod").collect(), code.collect())
+    };
+    let files = files(&source, "rs").into_iter();
+    files
         .filter(|file| !file.ends_with("tests.rs"))
-    {
-        let module = file
-            .strip_prefix(&source)
-            .unwrap()
-            .iter()
-            .next()
-            .unwrap()
-            .to_str()
-            .unwrap();
-        let module = module.trim_end_matches(".rs").to_owned();
-        let text = fs::read_to_string(file).unwrap();
-        let code = text
-            .split("#[cfg(test)]\nmod tests {")
-            .next()
-            .unwrap()
-            .lines();
-        let code: String = code
-            .filter(|line| !line.trim_start().starts_with("//"))
-            .collect();
-        for found in path.captures_iter(&code) {
-            for used in found[1]
-                .split(|c: char| !c.is_alphanumeric())
-                .filter(|used| layers.contains_key(*used))
-            {
-                assert!(
-                    layers[used] >= layers[&module],
-                    "{} imports {used}, above it",
-                    file.display()
-                );
-                imports.insert((module.clone(), used.to_owned()));
+        .map(read)
+        .collect()
+}
+
+/// Each import between modules of which neither holds the other, as the two siblings that hold them.
+fn imports() -> BTreeSet<(Module, Module)> {
+    let path = Regex::new(r"\b(crate|super(?:::super)*)((?:::\w+)*)(?:::\{([^;]*)\};)?").unwrap();
+    let (modules, mut imports) = (modules(), BTreeSet::new());
+    for (module, code) in &modules {
+        for found in path.captures_iter(code) {
+            let kept = match found[1].matches("super").count() {
+                0 => 0,
+                levels => module.len() - levels,
+            };
+            for leaf in found.get(3).map_or("", |list| list.as_str()).split(',') {
+                let names = found[2].split("::").chain(leaf.trim().split("::"));
+                let names = names.filter(|name| !name.is_empty()).map(str::to_owned);
+                let used: Module = module[..kept].iter().cloned().chain(names).collect();
+                if let Some(fork) = module.iter().zip(&used).position(|(a, b)| a != b)
+                    && modules.contains_key(&used[..=fork])
+                {
+                    imports.insert((module[..=fork].to_vec(), used[..=fork].to_vec()));
+                }
             }
         }
     }
-    imports.retain(|(from, to)| from != to);
-    assert!(imports.contains(&("cli".to_owned(), "stages".to_owned())));
+    imports
+}
+
+#[test]
+fn imports_point_down_and_form_no_cycle() {
+    let (layers, mut imports) = (layers(), imports());
+    assert!(imports.contains(&(vec!["cli".to_owned()], vec!["stages".to_owned()])));
+    for (from, to) in &imports {
+        assert!(
+            layers[&to[0]] >= layers[&from[0]],
+            "{from:?} imports {to:?}, above it"
+        );
+    }
     while let Some(free) = imports
         .iter()
         .find(|(_, to)| imports.iter().all(|(from, _)| from != to))

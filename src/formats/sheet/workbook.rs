@@ -6,8 +6,8 @@ use anyhow::{Context, Result, ensure};
 use calamine::{Data, Reader, SheetType, Xlsx};
 use itertools::Itertools;
 
-use super::input::{check_expansion, expansion_limit};
-use super::sheet::Row;
+use super::Row;
+use crate::formats::input::{check_expansion, expansion_limit};
 
 pub struct Worksheet {
     pub name: String,

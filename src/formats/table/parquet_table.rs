@@ -12,7 +12,7 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 use serde_json::Value;
 
-use super::table::cell_text;
+use super::cell_text;
 use crate::domain::table::{CellKind, Column};
 
 const GROUP_BYTES: usize = 32 << 20;
