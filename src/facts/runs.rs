@@ -16,6 +16,9 @@ const MOST_REPEATS: usize = 4;
 /// How many of a fact's mentions are tried for what it was run with.
 const MOST_MENTIONS: usize = 7;
 
+/// How many tokens may part a model from its format, as in `Llama-3.1-8B-Instruct-Q4_0`.
+const WITHIN_A_NAME: usize = 6;
+
 /// For each lexicon, the index of a fact.
 type Combination = Vec<Option<usize>>;
 
@@ -75,6 +78,26 @@ impl<'a> Candidates<'a> {
         } else {
             &[]
         }
+    }
+
+    /// The facts of `other` that the only fact here is written beside, if it is never written apart.
+    fn hosts(&self, document: &Document, other: &Self) -> Option<Vec<usize>> {
+        let host = |&at: &Phrase| {
+            let named = other.mentions.within(document.clause(at)).iter();
+            let gap = |name: Phrase| {
+                at.start
+                    .max(name.start)
+                    .saturating_sub(at.end.min(name.end))
+            };
+            let &(name, fact) = named.min_by_key(|&&(name, _)| gap(name))?;
+            (gap(name) <= WITHIN_A_NAME).then_some(fact)
+        };
+        let places = self.places(self.sole()?);
+        places
+            .iter()
+            .map(host)
+            .collect::<Option<_>>()
+            .filter(|_| !places.is_empty())
     }
 
     /// The fact that a number was measured on.
@@ -153,6 +176,15 @@ pub fn pair(
         let other = candidates.lexicon.varies_with.as_ref();
         candidates.spreads = other.is_none_or(|other| !mixed.contains(&other));
     }
+    let ties = ties(document, &lexicons);
+    let untied = |mut facts: Combination| {
+        for (own, other, hosts) in &ties {
+            if facts[*other].is_some_and(|fact| !hosts.contains(&fact)) {
+                facts[*own] = None;
+            }
+        }
+        facts
+    };
     let mut kept: Vec<Reading> = Vec::new();
     let mut runs: IndexMap<Combination, Vec<usize>> = IndexMap::new();
     for reading in readings {
@@ -162,7 +194,7 @@ pub fn pair(
             all: readings,
         };
         let facts = lexicons.iter().map(|lexicon| lexicon.owner(&measured));
-        let run = runs.entry(facts.collect()).or_default();
+        let run = runs.entry(untied(facts.collect())).or_default();
         let repeats = run.iter().filter(|&&at| kept[at].kind == reading.kind);
         if document.zone(reading.phrase) == Zone::Prose || repeats.count() < MOST_REPEATS {
             run.push(kept.len());
@@ -171,7 +203,7 @@ pub fn pair(
     }
     for (own, lexicon) in lexicons.iter().enumerate() {
         for &fact in lexicon.facts.iter().filter(|_| !lexicon.lexicon.setting) {
-            let facts = fullest_combination(document, &lexicons, own, fact);
+            let facts = untied(fullest_combination(document, &lexicons, own, fact));
             if !runs.keys().any(|run| covers(run, &facts)) {
                 runs.retain(|run, metrics| !metrics.is_empty() || !covers(&facts, run));
                 runs.insert(facts, Vec::new());
@@ -187,6 +219,18 @@ pub fn pair(
         }
     });
     (runs.collect(), kept)
+}
+
+/// Each lexicon whose only fact is part of some names of another: the two lexicons, and those facts.
+fn ties(document: &Document, lexicons: &[Candidates]) -> Vec<(usize, usize, Vec<usize>)> {
+    let tie = |(own, lexicon): (usize, &Candidates)| {
+        let name = lexicon.lexicon.named_with.as_ref()?;
+        let other = lexicons
+            .iter()
+            .position(|other| other.lexicon.name == *name)?;
+        Some((own, other, lexicon.hosts(document, &lexicons[other])?))
+    };
+    lexicons.iter().enumerate().filter_map(tie).collect()
 }
 
 /// The most that one mention of a fact of the lexicon `own` says it was run with.

@@ -114,6 +114,7 @@ impl<'a> Assessor<'a> {
                 .map(|lexicon| &lexicon.name)
                 .collect_vec();
             check_values(lexicon.varies_with.as_slice(), &names)
+                .and_then(|()| check_values(lexicon.named_with.as_slice(), &names))
                 .and_then(|()| LexiconReader::new(lexicon, compiler))
                 .with_context(|| format!("in the lexicon `{}`", lexicon.name))
         });

@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
 
-pub use matcher::{Matcher, Matches};
+pub use matcher::Matcher;
 pub use phrases::{folded_words, words};
 
 use crate::domain::issue::IssueState;

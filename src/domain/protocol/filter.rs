@@ -181,6 +181,9 @@ pub struct Lexicon {
     /// A lexicon that this one varies with: where an issue has facts of several sorts in that, this
     /// one's only fact is not taken to hold for them all.
     pub varies_with: Option<String>,
+    /// A lexicon in whose names this one's facts are written. An only fact that is always written
+    /// beside some of that lexicon's facts does not hold for the others.
+    pub named_with: Option<String>,
     /// Whether its facts only qualify a run, and so make none of their own.
     #[serde(default)]
     pub setting: bool,

@@ -366,3 +366,24 @@ fn any_text_gives_spans_that_lie_in_it_and_runs_that_resolve() {
     });
     outcome.unwrap();
 }
+
+#[test]
+fn a_format_in_one_models_name_is_not_the_others() {
+    assert_eq!(
+        runs("Qwen2.5-7B-Instruct-Q4_0 gives 9 tok/s. Gemma 2B gives 4 tok/s."),
+        ["qwen Q4_0 9", "gemma 4"]
+    );
+    assert_eq!(
+        runs("All files are Q4_0. Qwen 7B gives 9 tok/s. Gemma 2B gives 4 tok/s."),
+        ["qwen Q4_0 9", "gemma Q4_0 4"]
+    );
+}
+
+#[test]
+fn what_is_named_in_passing_or_for_the_cache_was_not_run() {
+    let passing = "I use Vulkan, as an alternative to CUDA, much as engines like OpenVINO do";
+    assert_eq!(values("backends", passing), "vulkan");
+    let cache = "The model is IQ4_XS and I pass q8_0 as K quant";
+    assert_eq!(values("quantizations", cache), "IQ4_XS");
+    assert_eq!(values("kv_cache_types", cache), "Q8_0");
+}
