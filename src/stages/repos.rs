@@ -20,7 +20,7 @@ use crate::domain::table::{counted, thousands};
 use crate::github::{Budget, Client, search};
 use crate::progress::Progress;
 use crate::study::Study;
-pub use screen::{ScreenOptions, ScreenSummary, screen};
+pub use screen::{ScreenOptions, screen};
 
 pub fn standing(study: &Study) -> Result<Standing> {
     let (protocol, screening) = (&study.protocol.repositories, study.screening()?);
