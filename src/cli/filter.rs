@@ -60,10 +60,12 @@ fn describe_funnel(funnel: &Funnel) -> String {
     let mut rows = vec![row!["in the corpus", funnel.total, funnel.grid_hits, ""]];
     rows.extend(funnel.drops.iter().map(|drop| dropped("dropped", drop)));
     rows.extend(funnel.apart.iter().map(|drop| dropped("apart", drop)));
-    let note = format!(
-        "The grid alone would have missed {} of these",
-        thousands(missed)
-    );
+    let note = (funnel.grid_hits > 0).then(|| {
+        format!(
+            "The grid alone would have missed {} of these",
+            thousands(missed)
+        )
+    });
     rows.push(row!["kept", funnel.kept, funnel.kept - missed, note]);
     aligned(&Table::new(["", "issues", "grid hits", ""], rows))
 }

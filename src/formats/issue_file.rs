@@ -12,6 +12,7 @@ use super::issue_sheet::{Columns, HEADER};
 use super::json_records::{JsonRecord, JsonRecords};
 use super::rest_issue::{Assumptions, Record, RestIssue};
 use super::sheet::{self, BadRecord, Row};
+use crate::progress;
 
 /// One record or search reply, not yet parsed.
 pub enum Piece {
@@ -39,8 +40,12 @@ pub fn open(path: &Path, read: &BytesRead) -> Result<Pieces> {
                     path.display()
                 )
             })?;
-            Ok(Box::new(sheets.into_iter().flat_map(|sheet| {
+            let name = path.display().to_string();
+            Ok(Box::new(sheets.into_iter().flat_map(move |sheet| {
                 let columns = Arc::new(Columns::of(&sheet.header));
+                if let Some(remark) = columns.remark() {
+                    progress::note(format!("{name}: {remark}"));
+                }
                 sheet.rows.map(move |row| {
                     row.map_or_else(Piece::Bad, |row| Piece::Row(row, columns.clone()))
                 })

@@ -32,11 +32,17 @@ pub struct Columns {
     comments: Option<usize>,
     comments_data: Option<usize>,
     pull_request: Option<usize>,
+    /// The other headers, in quotes.
+    unread: Vec<String>,
 }
 
 impl Columns {
     pub fn of(header: &Row) -> Self {
-        let column = |names: &str| header.column(&names.split('|').collect::<Vec<_>>());
+        let mut unread: Vec<&str> = (0..header.cells.len()).map(|at| header.cell(at)).collect();
+        let mut column = |names: &str| {
+            let found = header.column(&names.split('|').collect::<Vec<_>>());
+            found.inspect(|&at| unread[at] = "")
+        };
         Self {
             url: column("html url|issue url|url|issue link|link"),
             repo: column(
@@ -55,7 +61,26 @@ impl Columns {
             comments: column("comments|comment count|comments count"),
             comments_data: column("comments data"),
             pull_request: column("pull request|pull request url|is pull request|is pr"),
+            unread: unread
+                .iter()
+                .filter(|name| !name.is_empty())
+                .map(|name| format!("{name:?}"))
+                .collect(),
         }
+    }
+
+    /// What a person who imports the sheet may not expect.
+    pub fn remark(&self) -> Option<String> {
+        let unread = (!self.unread.is_empty())
+            .then(|| format!("columns not read: {}", self.unread.join(", ")));
+        let undated = self
+            .created_at
+            .is_none()
+            .then(|| "no column gives creation dates".to_owned());
+        unread
+            .into_iter()
+            .chain(undated)
+            .reduce(|a, b| format!("{a}; {b}"))
     }
 
     pub fn read(&self, row: &Row) -> Result<RestIssue> {

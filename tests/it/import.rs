@@ -188,3 +188,13 @@ fn input_past_a_limit_is_refused() {
         assert_contains(&finished.stderr, cause);
     }
 }
+
+#[test]
+fn a_sheet_says_what_was_not_read_from_it() {
+    let study = TestStudy::new("blank");
+    study.write("a.csv", "Repository,Number,Title,class,\no/r,1,Slow,1,\n");
+    assert_contains(
+        &study.ok(&["import", "a.csv"]).stderr,
+        "a.csv: columns not read: \"class\"; no column gives creation dates",
+    );
+}

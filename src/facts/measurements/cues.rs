@@ -219,7 +219,8 @@ cues! {
     leads_number = "[speed|rate|time|is|was|of|at] [is|was] [about|around|only] #";
     to_first_token = "to first token";
     same_as_rate = ", # tokens per second";
-    claimed_after = "(as|that|which|you) ..3 (promis*|advertis*|claim*|report*) | (in|from) [the|your] (readme|paper|docs|blog|table|guide)";
+    claimed_after = "(as|that|which|you) ..3 (promis*|advertis*|claim*|report*) | (in|from) [the|your] (readme|paper|docs|blog|table|guide)
+        [,] [but|though] (I [m|am] | (that|this|it) [s|is]) [just|only] [a|my] (guess*|speculat*) | [,] I (suppose|imagine|assume)";
     about_memory = "alloc* | malloc | mem* | buffer | mmap | mlock";
     held_after = "[is] (free|allocated|reserved|total|available|in use|already) | until | memory in use";
     counted = "# tokens in # s";

@@ -387,3 +387,12 @@ fn what_is_named_in_passing_or_for_the_cache_was_not_run() {
     assert_eq!(values("quantizations", cache), "IQ4_XS");
     assert_eq!(values("kv_cache_types", cache), "Q8_0");
 }
+
+#[test]
+fn a_guess_is_no_measurement() {
+    assert!(
+        assess("", "It may be 10 t/s, but I'm just guessing")
+            .metrics
+            .is_empty()
+    );
+}
