@@ -160,6 +160,13 @@ impl Linked<'_> {
             RaterKind::Model => "Precision by cluster, as models labelled it",
             RaterKind::Rule => "The share of each cluster that the filter keeps",
         };
+        let legend = match self.clusters.len() - rows.len() {
+            0 => String::new(),
+            rest => format!(
+                "Not drawn: {} with no labelled issue.",
+                counted(rest, "group")
+            ),
+        };
         let table = Table::new(["Cluster", "Precision", "Included"], rows);
         let note = text![
             "The share included in the study, with 95% Wilson intervals; ",
@@ -167,7 +174,7 @@ impl Linked<'_> {
             "."
         ];
         let figure = Exhibit::new(&format!("cluster precision {rater}"), title, table);
-        Some(figure.note(note).basis(rater).chart(bars))
+        Some(figure.note(note).basis(rater).legend(&legend).chart(bars))
     }
 
     pub(super) fn cluster_table(&self) -> Exhibit {

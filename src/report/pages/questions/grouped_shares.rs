@@ -82,8 +82,8 @@ impl Writer<'_> {
         let mut exhibit = self.exhibit(finding, exhibit, &shown);
         if headline.0 != Strength::TooFew {
             exhibit = exhibit.remark(language.pick(
-                "Two groups differ clearly if their intervals do not overlap and their counts differ by Fisher's exact test, with Bonferroni correction. The widest such gap is named.",
-                "Dois grupos diferem claramente se os intervalos não se sobrepõem e as contagens diferem pelo teste exato de Fisher, com correção de Bonferroni. Cita-se a maior dessas diferenças.",
+                "Two groups differ clearly if their intervals do not overlap and their counts differ by Fisher's exact test, with Bonferroni correction.",
+                "Dois grupos diferem claramente se os intervalos não se sobrepõem e as contagens diferem pelo teste exato de Fisher, com correção de Bonferroni.",
             ));
         }
         if let Some(unstated) = self
