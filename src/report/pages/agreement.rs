@@ -194,14 +194,11 @@ pub fn by_field(
     let all = Compared::all(record, held, panel, &panel.fields).collect_vec();
     let table = kappas(&all, site, language);
     let charted = table.rows.iter().map(|row| {
-        let field = format!(
-            "{} (n = {})",
-            row[0].plain(language),
-            row[2].plain(language)
-        );
+        let raters = (panel.raters.len() > 2).then(|| row[1].text(language));
+        let n = text!["n = ", row[2].text(language)];
         cells![
-            field,
-            (panel.raters.len() > 2).then(|| row[1].clone()),
+            row[0].clone(),
+            Text::join(raters.into_iter().chain([n]), ", "),
             row[4].clone()
         ]
     });
