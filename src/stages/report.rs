@@ -7,10 +7,11 @@ mod record;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use crate::domain::fingerprint::Fingerprint;
-use crate::domain::standing::{StageStatus, Standing};
+use crate::domain::standing::{StageState, StageStatus, Standing};
+use crate::report::explorer;
 use crate::report::site::Site;
 use crate::study::Study;
 pub use folder::generated;
@@ -30,6 +31,13 @@ pub fn standing(study: &Study, stages: &[StageStatus]) -> Result<Standing> {
     if !index(study).is_file() || !index(study).with_file_name(MANIFEST).is_file() {
         return Ok(Standing::stale("not written yet"));
     }
+    if lacks_its_corpus(study)? {
+        return Ok(Standing {
+            state: StageState::Pending,
+            detail: "left as it is: it was written from a corpus that is not here".to_owned(),
+            command: None,
+        });
+    }
     let is_current = study
         .corpus()?
         .is_current(RESULT, &fingerprint(study, stages)?)?;
@@ -41,6 +49,11 @@ pub fn standing(study: &Study, stages: &[StageStatus]) -> Result<Standing> {
 }
 
 pub fn run(study: &Study, stages: &[StageStatus]) -> Result<()> {
+    ensure!(
+        !lacks_its_corpus(study)?,
+        "{FOLDER}/ was written from a corpus, and this folder has none; write the site where \
+         corpus.db is, or remove {FOLDER}/ to write one without issues"
+    );
     // Taken first, so that a label saved during the build leaves the site stale.
     let inputs = fingerprint(study, stages)?;
     let mut draft = Draft::start(&study.root.join(FOLDER))?;
@@ -53,6 +66,12 @@ pub fn run(study: &Study, stages: &[StageStatus]) -> Result<()> {
     }
     draft.publish()?;
     study.corpus()?.save_result(RESULT, &inputs, &())
+}
+
+/// Whether the site shows issues and the study holds none, as in an annotator's clone.
+fn lacks_its_corpus(study: &Study) -> Result<bool> {
+    Ok(study.corpus()?.issue_count()? == 0
+        && generated(&study.root.join(FOLDER))?.contains(&explorer::shard_path(0)))
 }
 
 fn fingerprint(study: &Study, stages: &[StageStatus]) -> Result<Fingerprint> {

@@ -221,6 +221,38 @@ fn the_site_is_stale_when_what_it_shows_changes() {
 }
 
 #[test]
+fn a_clone_without_the_corpus_leaves_the_site_alone() {
+    let study = study_of(&issues());
+    let before = files(&study.path("site"));
+    fs::remove_file(study.path("corpus.db")).unwrap();
+    assert_eq!(study.state("report"), "pending");
+    study.ok(&["run"]);
+    assert_contains(&study.fails(&["report"]), "this folder has none");
+    assert_eq!(files(&study.path("site")), before);
+}
+
+#[test]
+fn a_failure_is_reported_until_its_repository_is_given_up() {
+    let study = study_of(&issues());
+    study.ok(&["repos", "add", "o/typo", "o/gone"]);
+    let failed = |repo| json!({"at": "2026-01-01T00:00:00Z", "event": "failed", "repo": repo, "reason": "not found", "requests": 1});
+    study.write(
+        "collections/log.jsonl",
+        format!("{}\n{}\n", failed("o/typo"), failed("o/gone")),
+    );
+    study.ok(&["run"]);
+    assert_contains(
+        &study.read("site/report.html"),
+        "Mining o/typo and o/gone failed: not found.",
+    );
+    study.ok(&["repos", "remove", "o/typo", "o/gone"]);
+    study.ok(&["run"]);
+    let report = study.read("site/report.html");
+    assert!(!report.contains("failed"));
+    assert_contains(&report, "without a screening");
+}
+
+#[test]
 fn a_rebuild_drops_its_own_old_files_and_keeps_the_users() {
     let study = study_of(&issues());
     fs::create_dir_all(study.path("site/.git/refs")).unwrap();

@@ -24,10 +24,13 @@ pub fn evidence(filtered: &FilteredIssue, issue: &Issue) -> Result<Vec<u8>> {
     Ok(serde_json::to_vec(&evidence::of(filtered, issue))?)
 }
 
-/// The path and the content of the file with the evidence of the `number`th run of rows.
-pub fn shard(number: usize, evidence: &[Vec<u8>]) -> (String, Vec<u8>) {
-    let content = [SCRIPT_START, b"[", &evidence.join(&b','), b"]\n"].concat();
-    (format!("data/issues-{number}.js"), content)
+/// The file with the evidence of the `number`th run of rows.
+pub fn shard_path(number: usize) -> String {
+    format!("data/issues-{number}.js")
+}
+
+pub fn shard(evidence: &[Vec<u8>]) -> Vec<u8> {
+    [SCRIPT_START, b"[", &evidence.join(&b','), b"]\n"].concat()
 }
 
 pub(super) fn page(site: &mut Site) -> Page {

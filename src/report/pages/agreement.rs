@@ -3,9 +3,8 @@
 use itertools::Itertools;
 
 use super::agreement_details::{categories, coefficients, confusion, marks};
-use super::compared::Compared;
+use super::compared::{Compared, kappa, pair_name, raw_agreement};
 use crate::domain::protocol::labels::{Coefficient, Threshold};
-use crate::domain::protocol::llm;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::ItemKind;
 use crate::domain::standing::StageState;
@@ -16,9 +15,9 @@ use crate::report::language::Language::{self, English};
 use crate::report::page::Page;
 use crate::report::record::RoundRecord;
 use crate::report::site::Site;
-use crate::report::table::{Cell, Table, Unit};
+use crate::report::table::Table;
 use crate::report::text::{Text, capitalised};
-use crate::stats::agreement::panel::{Figures, Judge, Outcome, Pair};
+use crate::stats::agreement::panel::{Judge, Outcome};
 use crate::stats::agreement::round::Panel;
 use crate::{cells, say, text};
 
@@ -305,40 +304,6 @@ fn kappas_note(held: &RoundRecord, panel: &Panel, all: &[Compared], language: La
         );
     }
     note
-}
-
-pub fn raw_agreement(figures: &Figures) -> Cell {
-    let cell = |share| Cell::of(Unit::Share, share, None);
-    figures.raw_agreement.map(cell).unwrap_or_default()
-}
-
-pub fn kappa(figures: &Figures) -> Cell {
-    let cell = |value| Cell::of(Unit::Coefficient, value, figures.ci.map(Into::into));
-    figures.kappa.map(cell).unwrap_or_default()
-}
-
-/// People are numbered, since a rater's name is often a login. Models keep their names.
-pub fn rater_name(held: &RoundRecord, name: &str, language: Language) -> String {
-    let people = held.labels.iter().filter(|labels| labels.is_human());
-    match people
-        .map(|labels| &labels.rater)
-        .position(|rater| rater.is_named(name))
-    {
-        Some(index) => say!(language, "Rater {}", "Avaliador {}", index + 1),
-        None => {
-            let mut models = held.readings.iter().map(|readings| readings.model.as_str());
-            let model = models.find(|model| llm::rater_name(model) == name);
-            model.unwrap_or(name).to_owned()
-        }
-    }
-}
-
-pub fn pair_name(held: &RoundRecord, pair: &Pair, language: Language) -> String {
-    language.list(
-        pair.raters
-            .iter()
-            .map(|name| rater_name(held, name, language)),
-    )
 }
 
 fn coefficient_name(coefficient: Coefficient, language: Language) -> &'static str {

@@ -1,7 +1,6 @@
 //! The agreement between people in detail: over the round, answer by answer, and by other measures.
 
-use super::agreement::{kappa, pair_name, rater_name};
-use super::compared::Compared;
+use super::compared::{Compared, kappa, pair_name, rater_name};
 use super::rounds;
 use crate::cells;
 use crate::domain::rater::RaterKind;

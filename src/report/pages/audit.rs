@@ -1,10 +1,11 @@
 //! The audit: the filter, the grid and the inverse filter, measured against a reader.
 
-use super::agreement::rater_name;
 use super::audit_details::Details;
+use super::compared::rater_name;
 use super::rounds;
 use crate::domain::audit::{Accuracy, Audit, Findings};
 use crate::domain::estimate::Estimate;
+use crate::domain::filtered::OUTSIDE_DATES;
 use crate::domain::rater::RaterKind;
 use crate::report::chart::{Bars, Of};
 use crate::report::exhibit::Exhibit;
@@ -250,15 +251,14 @@ fn readers(record: &Record, audit: &Audit, site: &mut Site) -> Exhibit {
 
 fn inverse(record: &Record, audit: &Audit, found: &Findings) -> Exhibit {
     let sets = &audit.sets;
-    let sizes = [
-        record.index.cell(&Selection::kept()),
-        record
-            .index
-            .cell(&Selection::all().with("grid_hit", "true")),
-        record
-            .index
-            .cell(&Selection::all().with(INVERSE_FILTER, "true")),
-    ];
+    let within_dates = Selection::all().without("drop_reason", OUTSIDE_DATES);
+    let population =
+        match record.index.count(&within_dates) == record.index.count(&Selection::all()) {
+            true => Selection::all(),
+            false => within_dates,
+        };
+    let sizes = ["retained", "grid_hit", INVERSE_FILTER]
+        .map(|field| record.index.cell(&population.with(field, "true")));
     let rows = ways(found, English)
         .into_iter()
         .zip(sizes)

@@ -1,11 +1,12 @@
-//! The items behind the counts of an agreement table.
+//! The parts of an agreement table: the raters' names, their figures, and the items behind its counts.
 
-use super::agreement::pair_name;
-use crate::report::language::Language::English;
+use crate::domain::protocol::llm;
+use crate::report::language::Language::{self, English};
 use crate::report::site::Site;
-use crate::report::table::{Cell, Unlinked};
+use crate::report::table::{Cell, Unit, Unlinked};
 use crate::report::{Record, RoundRecord};
-use crate::stats::agreement::panel::{Judge, Pair};
+use crate::say;
+use crate::stats::agreement::panel::{Figures, Judge, Pair};
 use crate::stats::agreement::round::{FieldAgreement, Panel};
 
 /// What two raters of a panel answered to one field.
@@ -87,4 +88,38 @@ impl<'a> Compared<'a> {
         self.held
             .label(&format!("“{}” by {raters}, {which}", self.field.title))
     }
+}
+
+pub fn raw_agreement(figures: &Figures) -> Cell {
+    let cell = |share| Cell::of(Unit::Share, share, None);
+    figures.raw_agreement.map(cell).unwrap_or_default()
+}
+
+pub fn kappa(figures: &Figures) -> Cell {
+    let cell = |value| Cell::of(Unit::Coefficient, value, figures.ci.map(Into::into));
+    figures.kappa.map(cell).unwrap_or_default()
+}
+
+/// People are numbered, since a rater's name is often a login. Models keep their names.
+pub fn rater_name(held: &RoundRecord, name: &str, language: Language) -> String {
+    let people = held.labels.iter().filter(|labels| labels.is_human());
+    match people
+        .map(|labels| &labels.rater)
+        .position(|rater| rater.is_named(name))
+    {
+        Some(index) => say!(language, "Rater {}", "Avaliador {}", index + 1),
+        None => {
+            let mut models = held.readings.iter().map(|readings| readings.model.as_str());
+            let model = models.find(|model| llm::rater_name(model) == name);
+            model.unwrap_or(name).to_owned()
+        }
+    }
+}
+
+pub fn pair_name(held: &RoundRecord, pair: &Pair, language: Language) -> String {
+    language.list(
+        pair.raters
+            .iter()
+            .map(|name| rater_name(held, name, language)),
+    )
 }

@@ -1,6 +1,6 @@
 //! What language models made of a round before people read it.
 
-use super::compared::Compared;
+use super::compared::{Compared, kappa, pair_name, raw_agreement};
 use super::{agreement, rounds};
 use crate::cells;
 use crate::domain::rater::RaterKind;
@@ -155,10 +155,10 @@ fn against_people(record: &Record, held: &RoundRecord, site: &mut Site) -> Exhib
     let rows = pairs.map(|compared| {
         let pair = compared.pair;
         cells![
-            agreement::pair_name(held, pair, English),
+            pair_name(held, pair, English),
             compared.n(site),
-            agreement::raw_agreement(&pair.figures),
-            agreement::kappa(&pair.figures)
+            raw_agreement(&pair.figures),
+            kappa(&pair.figures)
         ]
     });
     let table = Table::new(

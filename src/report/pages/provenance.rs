@@ -179,15 +179,19 @@ pub fn mining_note(log: &Provenance, language: Language) -> Vec<String> {
             "O corpus mantém {deleted} que o GitHub não tem mais."
         ));
     }
-    points.extend(log.failures.iter().map(|failure| {
-        say!(
+    for reason in log.failures.iter().map(|failure| &failure.reason).unique() {
+        let failed = log
+            .failures
+            .iter()
+            .filter(|failure| failure.reason == *reason);
+        let names = language.list(failed.map(|failure| &failure.repo));
+        let reason = reason.trim_end_matches('.');
+        points.push(say!(
             language,
-            "Mining {} failed: {}.",
-            "A mineração de {} falhou: {}.",
-            failure.repo,
-            failure.reason.trim_end_matches('.')
-        )
-    }));
+            "Mining {names} failed: {reason}.",
+            "A mineração de {names} falhou: {reason}."
+        ));
+    }
     points
 }
 

@@ -104,10 +104,15 @@ pub fn passage(record: &Record, site: &mut Site, language: Language) -> Text {
     }
     let mut unchosen = record.index.values("repo");
     unchosen.retain(|repo| !selection.includes(repo));
-    if let (1.., unchosen) = linked(unchosen, "in the corpus but not in the selection") {
-        sentences.push(prose!(language,
-            "The corpus holds issues of {unchosen} that this selection does not include.",
-            "O corpus contém issues de {unchosen} que esta seleção não inclui."; unchosen));
+    if let (1.., unchosen) = linked(unchosen, "with issues, not screened in or named") {
+        sentences.push(match sentences.is_empty() {
+            true => prose!(language,
+                "The issues come from {unchosen}, taken as they were imported or mined, without a screening.",
+                "As issues vêm de {unchosen}, tal como foram importadas ou mineradas, sem triagem."; unchosen),
+            false => prose!(language,
+                "The corpus also holds issues of {unchosen} outside this selection.",
+                "O corpus também contém issues de {unchosen} fora desta seleção."; unchosen),
+        });
     }
     if sentences.is_empty() {
         return language

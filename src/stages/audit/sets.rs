@@ -31,6 +31,9 @@ pub fn of(study: &Study) -> Result<Sets> {
     }
     let mut sets = Sets::default();
     study.for_each_filtered(|issue| {
+        if !issue.is_within_dates() {
+            return Ok(());
+        }
         let (retained, inverse) = (issue.retained(), inverse_keeps(&issue));
         sets.corpus += 1;
         sets.filter += usize::from(retained);

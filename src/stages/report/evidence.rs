@@ -45,8 +45,8 @@ pub fn write(study: &Study, draft: &mut Draft) -> Result<Index> {
             spool.read_exact(&mut entry)?;
             Ok(entry)
         });
-        let (name, content) = explorer::shard(number, &entries.try_collect::<_, Vec<_>, _>()?);
-        draft.write(name, &content)?;
+        let content = explorer::shard(&entries.try_collect::<_, Vec<_>, _>()?);
+        draft.write(explorer::shard_path(number), &content)?;
     }
     Ok(index)
 }

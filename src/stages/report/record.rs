@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use anyhow::Result;
 use itertools::Itertools;
 
-use crate::domain::collection::Collection;
+use crate::domain::collection::{Collection, Coverage, Failure, Provenance};
 use crate::domain::issue::IssueKey;
 use crate::domain::rater::RaterKind;
+use crate::domain::repository::Selection;
 use crate::domain::round::{ItemKind, Round};
 use crate::domain::standing::{StageState, StageStatus};
 use crate::domain::table::{counted, thousands};
@@ -63,6 +64,7 @@ pub fn gather<'a>(study: &'a Study, stages: &[StageStatus], index: Index) -> Res
     record.renames = renames(study, &record)?;
     record.urls = urls(study, &record)?;
     withhold_names(&mut record);
+    forget_given_up(&mut record);
     Ok(record)
 }
 
@@ -103,6 +105,23 @@ fn urls(study: &Study, record: &Record) -> Result<HashMap<String, String>> {
         urls.extend(texts.into_iter().map(|text| (text.id, text.url)));
     }
     Ok(urls)
+}
+
+/// Drops the failures of repositories that are neither chosen nor held, such as a mistyped name.
+fn forget_given_up(record: &mut Record) {
+    let forget = |log: &mut Provenance, selection: &Selection, held: &[Coverage]| {
+        log.failures.retain(|Failure { repo, .. }| {
+            selection.includes(repo) || held.iter().any(|held| held.repo.eq_ignore_ascii_case(repo))
+        });
+    };
+    forget(&mut record.provenance, &record.selection, &record.coverage);
+    for frozen in &mut record.collections {
+        forget(
+            &mut frozen.provenance,
+            &frozen.selection,
+            &frozen.repositories,
+        );
+    }
 }
 
 /// Rewrites the details in which `status` names raters, since such a name is often a login.
