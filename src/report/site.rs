@@ -24,6 +24,8 @@ pub struct Site {
     files: BTreeMap<String, Vec<u8>>,
     /// Each macro's name with its text.
     pub(super) macros: IndexMap<String, String>,
+    /// For some macros, the table or the round that the number is from.
+    macro_sources: BTreeMap<String, String>,
     /// By the name of their files.
     pub(super) exhibits: IndexMap<String, KeptExhibit>,
     /// Field, value and the issues that have it.
@@ -49,6 +51,7 @@ impl Site {
             fictional: protocol.fictional,
             files: BTreeMap::new(),
             macros: IndexMap::new(),
+            macro_sources: BTreeMap::new(),
             exhibits: IndexMap::new(),
             tags: IndexMap::new(),
             listings: IndexMap::new(),
@@ -66,6 +69,16 @@ impl Site {
             name.push('X');
         }
         self.macros.insert(name, written.into());
+    }
+
+    /// As [`Self::number`], with a comment that says where the number is from.
+    pub fn number_from(&mut self, source: &str, name: &str, written: impl Into<String>) {
+        self.number(name, written);
+        let added = self
+            .macros
+            .last()
+            .map(|(name, _)| (name.clone(), source.to_owned()));
+        self.macro_sources.extend(added);
     }
 
     /// Gives `issues` a value of a further field in the explorer, and selects them.
@@ -149,7 +162,14 @@ impl Site {
             format!("% The study's headline numbers, written by Stargazer. {notice}\n");
         self.number("data notice", notice);
         for (name, written) in &self.macros {
-            macros += &format!("\\newcommand{{\\{name}}}{{{}}}\n", latex::escape(written));
+            let source = self.macro_sources.get(name);
+            let comment = source
+                .map(|source| format!("% {}", latex::escape(source)))
+                .unwrap_or_default();
+            macros += &format!(
+                "\\newcommand{{\\{name}}}{{{}}}{comment}\n",
+                latex::escape(written)
+            );
         }
         self.file("macros.tex", macros);
         let ids = self.exhibits.keys().map(String::as_str);

@@ -56,3 +56,78 @@ fn a_figure_says_what_it_leaves_out_and_links_its_counts_on_the_page_only() {
     let file = study.read("site/figures/rq1-state-by-repo-rule.svg");
     assert_contains(&file, "o/r1 (n\u{a0}=\u{a0}7)</text>");
 }
+
+/// Draws a round, whose issues two raters include or not by the `y` and `n` of their `votes`.
+fn hold_round(study: &TestStudy, name: &str, options: &[&str], votes: [&str; 2]) {
+    let size = votes[0].len().to_string();
+    study.ok(&[&["sample", name, "--size", &size, "--seed", "1"], options].concat());
+    let items = study.read(&format!("rounds/{name}/items.jsonl"));
+    for (rater, votes) in ["rater-a", "rater-b"].into_iter().zip(votes) {
+        let rows = items.lines().zip(votes.chars()).map(|(line, vote)| {
+            let item: Value = serde_json::from_str(line).unwrap();
+            format!("{},{vote}\n", item["id"].as_str().unwrap())
+        });
+        study.write(
+            "sheet.csv",
+            format!("id,include\n{}", rows.collect::<String>()),
+        );
+        study.ok(&["labels", "import", name, "sheet.csv", "--as", rater]);
+    }
+}
+
+#[test]
+fn a_failed_round_is_reported_for_as_long_as_the_answers_rest_on_it() {
+    let study = study_of(&[(15, 15)]);
+    hold_round(&study, "main", &[], ["yyyynnnn", "yynnyynn"]);
+    hold_round(&study, "second", &["--exclude", "main"], ["yyyyyynn"; 2]);
+    study.ok(&["sample", "stray", "--size", "3"]);
+    study.ok(&["run"]);
+    let macros = study.read("site/macros.tex");
+    for line in [
+        "{\\sgSampleSize}{16}% round main + second",
+        "{\\sgHumanAgreement}{0.000}% round main",
+        "{\\sgHumanAgreementOutcome}{fail}",
+        "{\\sgRoundSecondHumanAgreement}{1.000}",
+    ] {
+        assert_contains(&macros, line);
+    }
+    let failure =
+        "do not agree well enough: Cohen's kappa is 0.000, and 0.61 is required (round “main”)";
+    for (page, text) in [
+        ("report", failure),
+        ("dossier", "The labels have not been shown to be reliable."),
+        ("index", "the weakest round: <strong>fail</strong>"),
+        (
+            "question-rq1",
+            "The raters of round “main” did not agree well enough.",
+        ),
+    ] {
+        assert_contains(&study.read(&format!("site/{page}.html")), text);
+    }
+}
+
+#[test]
+fn the_macros_of_a_question_are_those_of_its_headline_figure() {
+    let study = study_of(&[(3, 3), (2, 5)]);
+    // No issue has a label, so the first table is empty and the second leads.
+    study.edit_protocol(
+        "share = { of = \"state\", by = [\"repo\", \"year\"] }",
+        "rate.by = [[\"labels\"], [\"repo\"]]",
+    );
+    study.ok(&["run"]);
+    let macros = study.read("site/macros.tex");
+    assert_contains(&macros, "{\\sgRQOneRuleN}{13}% tables/rq1-repo-rule\n");
+    assert_contains(&macros, "{\\sgRQOneRuleRate}{100\\%}");
+}
+
+#[test]
+fn a_question_that_the_form_does_not_ask_says_so() {
+    let study = study_of(&[(5, 5)]);
+    study.edit_protocol("of = \"state\"", "of = \"speed\"");
+    hold_round(&study, "pilot", &[], ["yyyyyn"; 2]);
+    study.ok(&["run"]);
+    assert_contains(
+        &study.read("site/question-rq1.html"),
+        "The form of round “pilot” has no field “speed”",
+    );
+}

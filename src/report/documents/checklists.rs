@@ -9,7 +9,8 @@ use crate::report::Record;
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
 use crate::report::page::Page;
-use crate::report::pages::agreement::latest as latest_agreement;
+use crate::report::pages::sample::Sample;
+use crate::report::record::RoundRecord;
 use crate::report::table::Table;
 use crate::report::text::Text;
 
@@ -144,18 +145,20 @@ fn human_audit(record: &Record) -> &'static str {
     }
 }
 
-/// Evidence from the latest round of issues, if two real people have labelled all of it.
+/// Whether there is a sample, and each of its rounds is so.
+fn in_every_round(record: &Record, is_so: impl Fn(&RoundRecord) -> bool) -> bool {
+    Sample::of(record).is_some_and(|sample| sample.rounds.into_iter().all(is_so))
+}
+
+/// Evidence from the sample, if two real people have labelled all of it.
 fn rated(record: &Record, page: &'static str) -> Status {
-    let is_rated = record
-        .rounds_of(ItemKind::Issue)
-        .next_back()
-        .is_some_and(|held| {
-            let is_labelled = held
-                .decisions
-                .iter()
-                .all(|decision| decision.state != DecisionState::Unlabelled);
-            !held.round.fictional && held.people().is_some() && is_labelled
-        });
+    let is_rated = in_every_round(record, |held| {
+        let is_labelled = held
+            .decisions
+            .iter()
+            .all(|decision| decision.state != DecisionState::Unlabelled);
+        !held.round.fictional && held.people().is_some() && is_labelled
+    });
     met_if(is_rated, page, "stargazer annotate ROUND")
 }
 
@@ -267,16 +270,14 @@ fn mining(record: &Record) -> Vec<Attribute> {
 }
 
 fn agreement(record: &Record) -> Vec<Attribute> {
-    let is_settled = record
-        .rounds_of(ItemKind::Issue)
-        .next_back()
-        .is_some_and(|held| held.decided() == held.round.items.len());
+    let is_settled = in_every_round(record, RoundRecord::is_decided);
+    let has_statistic = in_every_round(record, |held| held.agreement.verdict.value.is_some());
     let settled = match rated(record, "rounds") {
         Status::Met(page) => met_if(is_settled, page, "stargazer adjudicate ROUND"),
         unmet => unmet,
     };
     let statistic = match rated(record, "agreement") {
-        Status::Met(_) if latest_agreement(record).is_none() => Status::ForAuthors,
+        Status::Met(_) if !has_statistic => Status::ForAuthors,
         status => status,
     };
     vec![

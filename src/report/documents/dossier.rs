@@ -6,12 +6,12 @@ use super::{checklists, threats};
 use crate::domain::protocol::analysis::{Analysis, Question};
 use crate::domain::protocol::labels::{FieldKind, Schema};
 use crate::domain::rater::RaterKind;
-use crate::domain::round::ItemKind;
 use crate::domain::standing::StageState;
 use crate::report::Record;
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
 use crate::report::page::Page;
+use crate::report::pages::sample::Sample;
 use crate::report::pages::{
     agreement, audit, collection, criteria, funnel, keywords, provenance, questions, repositories,
     rounds,
@@ -212,10 +212,7 @@ fn filter(page: &mut Page, record: &Record, site: &mut Site) {
 fn labelling(page: &mut Page, record: &Record, site: &mut Site) {
     let language = page.language;
     page.heading(language.pick("Sampling and labelling", "Amostragem e rotulagem"));
-    let latest = record
-        .rounds_of(ItemKind::Issue)
-        .next_back()
-        .map(|held| &held.round);
+    let latest = Sample::of(record).and_then(|sample| Some(&sample.rounds.last()?.round));
     let raters = latest.map_or(record.protocol.labels.raters, |round| round.raters);
     let raters = language.counted(raters.get(), "rater", ["avaliador", "avaliadores"]);
     page.paragraph(say!(language,

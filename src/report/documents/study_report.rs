@@ -7,6 +7,7 @@ use crate::domain::rater::RaterKind;
 use crate::report::Record;
 use crate::report::language::Language;
 use crate::report::page::Page;
+use crate::report::pages::sample::Sample;
 use crate::report::pages::{
     agreement, audit, collection, funnel, provenance, questions, repositories, rounds,
 };
@@ -53,6 +54,17 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
             }),
     );
 
+    let sample = Sample::of(record);
+    if let Some(sample) = &sample {
+        for held in sample.failed() {
+            page.caution(text![
+                agreement::verdict(sample, held, language),
+                ". ",
+                RaterKind::Human
+            ]);
+        }
+    }
+
     if let Some(found) = &record.funnel {
         page.heading(language.pick("The corpus", "O corpus"));
         page.paragraph(repositories::passage(record, site, language));
@@ -75,13 +87,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
         let others = summary.others.clone();
         summary.show(&mut page);
         page.list(others);
-        let notes = questions::notes(
-            record
-                .answer(question)
-                .iter()
-                .flat_map(|answer| &answer.notes),
-            language,
-        );
+        let notes = questions::missing(record, question, language);
         let all = Text::link(
             say!(language, "the page of {}", "página de {}", question.id),
             format!("{}.html", questions::page_name(record, question)),
@@ -91,20 +97,24 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
     }
 
     page.heading(language.pick("Reliability", "Confiabilidade"));
-    match agreement::latest(record).and_then(|(held, _)| Some((held, held.people()?))) {
-        Some((held, people)) => {
-            page.paragraph(text![
-                agreement::passage(held, language),
-                " ",
-                RaterKind::Human
-            ]);
-            page.show(agreement::by_field(record, held, people, site, language));
-            page.show(rounds::decisions(record, held, site, language));
-        }
-        None => page.pending(
+    let rated = sample.iter().flat_map(|sample| &sample.rounds);
+    let rated = rated
+        .filter_map(|&held| Some((held, held.people()?)))
+        .collect_vec();
+    if rated.is_empty() {
+        page.pending(
             language.pick("Agreement between people", "A concordância entre pessoas"),
             record.standing("agreement"),
-        ),
+        );
+    }
+    for (held, people) in rated {
+        page.paragraph(text![
+            agreement::passage(held, language),
+            " ",
+            RaterKind::Human
+        ]);
+        page.show(agreement::by_field(record, held, people, site, language));
+        page.show(rounds::decisions(record, held, site, language));
     }
     match record.audited() {
         Some((held, found)) => {

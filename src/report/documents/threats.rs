@@ -1,5 +1,7 @@
 //! The threats to validity that the record shows, each with its size where that is known.
 
+use itertools::Itertools;
+
 use crate::domain::collection::Route;
 use crate::domain::protocol::Frame;
 use crate::domain::protocol::repositories::Requirement;
@@ -9,6 +11,7 @@ use crate::report::Record;
 use crate::report::language::Language;
 use crate::report::links::Selection;
 use crate::report::page::Page;
+use crate::report::pages::sample::Sample;
 use crate::report::pages::{agreement, collection};
 use crate::report::site::Site;
 use crate::report::text::Text;
@@ -214,24 +217,35 @@ fn external(record: &Record, site: &mut Site, language: Language) -> Vec<Text> {
     threats
 }
 
-fn conclusion(record: &Record, language: Language) -> Vec<Text> {
-    let reliability = match agreement::latest(record) {
-        Some((held, value)) if held.agreement.verdict.outcome == Outcome::Pass => {
-            let headline = agreement::headline(held, value, language);
-            text![say!(language,
-                "{headline}. That test covers inclusion alone; other fields can be less reliable. ",
-                "{headline}. Esse teste abrange só a inclusão; outros campos podem ser menos confiáveis. "), RaterKind::Human]
-        }
-        Some((held, value)) => {
-            let headline = agreement::headline(held, value, language);
-            text![say!(language,
-                "{headline}. The labels have not been shown to be reliable. ",
-                "{headline}. A confiabilidade dos rótulos não foi demonstrada. "), RaterKind::Human]
-        }
-        None => say!(language,
+/// The outcome in each round that the answers rest on.
+fn reliability(record: &Record, language: Language) -> Text {
+    let sample = Sample::of(record);
+    let Some(sample) =
+        sample.filter(|sample| sample.rounds.iter().any(|held| held.people().is_some()))
+    else {
+        return say!(language,
             "Agreement between people has not been measured. Agreement between models is no substitute for it.",
-            "A concordância entre pessoas não foi medida. A concordância entre modelos não a substitui.").into(),
+            "A concordância entre pessoas não foi medida. A concordância entre modelos não a substitui.").into();
     };
+    let verdicts = sample
+        .rounds
+        .iter()
+        .map(|held| agreement::verdict(&sample, held, language))
+        .join(". ");
+    let upshot = match sample.weakest().agreement.verdict.outcome {
+        Outcome::Pass => language.pick(
+            "That test covers inclusion alone; other fields can be less reliable.",
+            "Esse teste abrange só a inclusão; outros campos podem ser menos confiáveis.",
+        ),
+        _ => language.pick(
+            "The labels have not been shown to be reliable.",
+            "A confiabilidade dos rótulos não foi demonstrada.",
+        ),
+    };
+    text![verdicts, ". ", upshot, " ", RaterKind::Human]
+}
+
+fn conclusion(record: &Record, language: Language) -> Vec<Text> {
     let others = [
         say!(
             language,
@@ -249,7 +263,7 @@ fn conclusion(record: &Record, language: Language) -> Vec<Text> {
             "Issues são editadas e apagadas, e uma nova mineração produz outro corpus. Uma replicação deve partir do corpus arquivado."
         ),
     ];
-    [reliability]
+    [reliability(record, language)]
         .into_iter()
         .chain(others.map(Text::from))
         .collect()

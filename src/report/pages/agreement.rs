@@ -4,9 +4,9 @@ use itertools::Itertools;
 
 use super::agreement_details::{categories, coefficients, confusion, marks};
 use super::compared::{Compared, kappa, pair_name, raw_agreement};
+use super::sample::Sample;
 use crate::domain::protocol::labels::{Coefficient, Threshold};
 use crate::domain::rater::RaterKind;
-use crate::domain::round::ItemKind;
 use crate::domain::standing::StageState;
 use crate::report::Record;
 use crate::report::chart::{Bars, Of};
@@ -27,23 +27,10 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     if record.standing("agreement").state != StageState::Done {
         page.pending("Agreement between people", record.standing("agreement"));
     }
-    if let Some((held, value)) = latest(record) {
-        page.headline = headline(held, value, English);
-        site.number("human agreement", English.decimals(value, 3));
-        site.number(
-            "human agreement outcome",
-            held.agreement.verdict.outcome.to_string(),
-        );
-        site.number(
-            "agreement threshold",
-            English.number(held.agreement.threshold.threshold),
-        );
-        if let Some([only]) = held
-            .people()
-            .map(|panel| panel.fields[0].agreement.pairs.as_slice())
-        {
-            site.number("human kappa interval", kappa(&only.figures).plain(English));
-            site.number("human agreement n", English.count(only.figures.n));
+    if let Some(sample) = Sample::of(record) {
+        offer_numbers(&sample, site);
+        if sample.rounds.iter().any(|held| held.people().is_some()) {
+            page.headline = verdict(&sample, sample.weakest(), English);
         }
     }
     for held in record.labelling_rounds().rev() {
@@ -83,28 +70,96 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     page
 }
 
-/// The latest round of issues in which people's agreement has a value, with that value.
-pub fn latest<'a>(record: &'a Record) -> Option<(&'a RoundRecord, f64)> {
-    let mut rounds = record.rounds_of(ItemKind::Issue).rev();
-    rounds.find_map(|held| Some((held, held.agreement.verdict.value?)))
+/// The sample's size, its weakest round's agreement, and that of each round under its own name.
+fn offer_numbers(sample: &Sample, site: &mut Site) {
+    let names = sample
+        .rounds
+        .iter()
+        .map(|held| &held.round.name)
+        .join(" + ");
+    let source = format!("round {names}");
+    site.number_from(&source, "sample size", English.count(sample.drawn));
+    site.number_from(&source, "sample decided", English.count(sample.decided));
+    let weakest = sample.weakest();
+    site.number(
+        "agreement threshold",
+        English.number(weakest.agreement.threshold.threshold),
+    );
+    let each = sample
+        .rounds
+        .iter()
+        .map(|&held| (format!("round {} human", held.round.name), held));
+    for (prefix, held) in [("human".to_owned(), weakest)].into_iter().chain(each) {
+        let (verdict, source) = (
+            &held.agreement.verdict,
+            format!("round {}", held.round.name),
+        );
+        let mut offer = |name: &str, written: String| {
+            site.number_from(&source, &format!("{prefix} {name}"), written)
+        };
+        offer(
+            "agreement",
+            verdict
+                .value
+                .map_or("undefined".to_owned(), |value| English.decimals(value, 3)),
+        );
+        offer("agreement outcome", verdict.outcome.to_string());
+        if let Some([only]) = held
+            .people()
+            .map(|panel| panel.fields[0].agreement.pairs.as_slice())
+        {
+            let interval = only
+                .figures
+                .kappa
+                .map(|_| kappa(&only.figures).plain(English));
+            offer(
+                "kappa interval",
+                interval.unwrap_or_else(|| "undefined".to_owned()),
+            );
+            offer("agreement n", English.count(only.figures.n));
+        }
+    }
 }
 
+/// The agreement in the weakest of the rounds that the answers rest on.
 pub fn headline_number(record: &Record) -> Option<(Text, Text)> {
-    let (held, value) = latest(record)?;
-    let name = held.agreement.threshold.coefficient.title();
-    let provisional = if held.agreement.verdict.outcome == Outcome::Incomplete {
-        ", provisional"
-    } else {
-        ""
+    let sample = Sample::of(record)?;
+    let held = sample.weakest();
+    held.people()?;
+    let (verdict, name) = (
+        &held.agreement.verdict,
+        held.agreement.threshold.coefficient.title(),
+    );
+    let mut what = format!("{name} on inclusion");
+    if sample.rounds.len() > 1 {
+        what += &format!(" in “{}”, the weakest round", held.round.name);
+    }
+    let standing = match verdict.outcome {
+        Outcome::Fail => text![": ", Text::strong("fail")],
+        Outcome::Incomplete => ", provisional".into(),
+        Outcome::Undefined => ", undefined".into(),
+        Outcome::Pass | Outcome::NotReportable => Text::default(),
     };
-    let what = text![
-        format!("{name} on inclusion{provisional} "),
-        RaterKind::Human
-    ];
+    let value = verdict
+        .value
+        .map_or("–".to_owned(), |value| English.decimals(value, 3));
     Some((
-        Text::link(English.decimals(value, 3), "agreement.html"),
-        what,
+        Text::link(value, "agreement.html"),
+        text![what, standing, " ", RaterKind::Human],
     ))
+}
+
+/// The outcome in one of the sample's rounds, which is named if there are several.
+pub fn verdict(sample: &Sample, held: &RoundRecord, language: Language) -> String {
+    let (outcome, name) = (outcome(held, language), &held.round.name);
+    match sample.rounds.len() {
+        1 => outcome,
+        _ => say!(
+            language,
+            "{outcome} (round “{name}”)",
+            "{outcome} (rodada “{name}”)"
+        ),
+    }
 }
 
 pub fn rule(test: Threshold, language: Language) -> String {
@@ -144,7 +199,7 @@ pub fn outcome(held: &RoundRecord, language: Language) -> String {
     }
 }
 
-pub fn headline(held: &RoundRecord, value: f64, language: Language) -> String {
+fn headline(held: &RoundRecord, value: f64, language: Language) -> String {
     let test = held.agreement.threshold;
     let (name, threshold) = (
         coefficient_name(test.coefficient, language),

@@ -19,6 +19,7 @@ pub mod questions;
 pub mod references;
 pub mod repositories;
 pub mod rounds;
+pub mod sample;
 mod tools;
 
 use super::table::Cell;

@@ -22,8 +22,6 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("rounds", "Labelling");
     if let Some(latest) = record.rounds_of(ItemKind::Issue).next_back() {
         let round = &latest.round;
-        site.number("sample size", English.count(round.items.len()));
-        site.number("sample decided", English.count(latest.decided()));
         let included = latest
             .decisions
             .iter()

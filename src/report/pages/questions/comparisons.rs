@@ -27,9 +27,9 @@ impl Writer<'_> {
             ),
             _ => say!(language, "at equal {within}", "controlando por {within}"),
         };
-        let mut exhibits = match finding.without {
+        let (mut exhibits, shown) = match finding.without {
             None => self.comparison_figures(finding, comparisons),
-            Some(_) => Vec::new(),
+            Some(_) => (Vec::new(), None),
         };
         let tests = comparisons
             .panels
@@ -91,17 +91,24 @@ impl Writer<'_> {
         }
         let subject = say!(language, "by {by}, {scope}", "por {by}, {scope}");
         exhibits.extend(self.comparison_tables(finding, comparisons, &subject));
-        Breakdown::new(
-            capitalised(&subject),
-            (strength, headline),
-            finding,
-            exhibits,
-        )
+        Breakdown {
+            shown,
+            ..Breakdown::new(
+                capitalised(&subject),
+                (strength, headline),
+                finding,
+                exhibits,
+            )
+        }
     }
 
     /// One per kind of measurement, the best evidence first. After the first, those with no test
-    /// are folded away.
-    fn comparison_figures(&mut self, finding: &Finding, comparisons: &Comparisons) -> Vec<Exhibit> {
+    /// are folded away. Gives the number of issues in the first too.
+    fn comparison_figures(
+        &mut self,
+        finding: &Finding,
+        comparisons: &Comparisons,
+    ) -> (Vec<Exhibit>, Option<usize>) {
         let is_tested = |panels: &[Panel]| panels.iter().any(|panel| panel.test.is_some());
         let metrics = comparisons.panels.chunk_by(|a, b| a.metric == b.metric);
         let by_evidence = metrics.sorted_by_key(|panels| {
@@ -116,19 +123,19 @@ impl Writer<'_> {
             "Further measurements, with too few issues for a test",
             "Outras medições, com issues insuficientes para um teste",
         );
-        let mut figures = Vec::new();
+        let (mut figures, mut first) = (Vec::new(), None);
         for panels in by_evidence {
-            let is_open = figures.is_empty() || is_tested(panels);
-            let figure = self.medians_figure(finding, comparisons, panels);
-            figures.extend(figure.map(|figure| {
-                if is_open {
+            if let Some((figure, shown)) = self.medians_figure(finding, comparisons, panels) {
+                let is_open = figures.is_empty() || is_tested(panels);
+                figures.push(if is_open {
                     figure
                 } else {
                     figure.folded(untested)
-                }
-            }));
+                });
+                first.get_or_insert(shown);
+            }
         }
-        figures
+        (figures, first)
     }
 
     fn comparison_tables(

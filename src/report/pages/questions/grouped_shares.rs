@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::shares::CHARTED_VALUES;
-use super::writer::{Breakdown, SIGNIFICANT, Strength, Writer};
+use super::writer::{Breakdown, SIGNIFICANT, Strength, Writer, is_period};
 use crate::domain::answers::{Figures, Finding, ShareGroup, Shares};
 use crate::report::chart::{Heat, Of, Panels};
 use crate::report::exhibit::Exhibit;
@@ -67,7 +67,9 @@ impl Writer<'_> {
             share,
             self.powered_column(),
         ];
-        let headline = self.widest_contrast(shares, field);
+        let headline = self
+            .undated([field].into_iter())
+            .unwrap_or_else(|| self.widest_contrast(shares, field));
         let exhibit = Exhibit::new(
             &finding.name,
             &headline.1,
@@ -230,10 +232,6 @@ impl Writer<'_> {
 
 fn name(group: &ShareGroup) -> &str {
     group.group.as_deref().unwrap_or_default()
-}
-
-fn is_period(field: &str) -> bool {
-    matches!(field, "quarter" | "year")
 }
 
 /// The value whose intervals lie furthest apart in two groups, with those groups and their shares,

@@ -17,13 +17,13 @@ const LINEAR_SPAN: f64 = 40.0;
 
 impl Writer<'_> {
     /// Draws the panels that have two medians to compare. Without any, a pooled measurement of
-    /// enough issues still shows its single values.
+    /// enough issues still shows its single values. Gives the number of issues drawn too.
     pub(super) fn medians_figure(
         &mut self,
         finding: &Finding,
         comparisons: &Comparisons,
         panels: &[Panel],
-    ) -> Option<Exhibit> {
+    ) -> Option<(Exhibit, usize)> {
         let language = self.language;
         let least = self.record.protocol.analysis.min_cases;
         let (mut rows, mut charted, mut drawn) = (Vec::new(), Vec::new(), Vec::new());
@@ -70,7 +70,8 @@ impl Writer<'_> {
             .iter()
             .flat_map(|group| listed_keys(&group.n))
             .collect_vec();
-        let n = self.count(finding, &Count::of(&keys), &format!("all in {id}"));
+        let shown = Count::of(&keys);
+        let n = self.count(finding, &shown, &format!("all in {id}"));
         let n = self.issues(&n);
         let note = prose!(language, "{measured}. n\u{a0}=\u{a0}{n} in the groups shown.", "{measured}. n\u{a0}=\u{a0}{n} nos grupos apresentados."; measured, n);
         let small = panels
@@ -91,7 +92,7 @@ impl Writer<'_> {
         if drawn.iter().filter(|group| group.median.is_some()).count() > 1 {
             exhibit = exhibit.remark(self.test_method(comparisons));
         }
-        Some(self.noted(exhibit, finding))
+        Some((self.noted(exhibit, finding), shown.n))
     }
 
     fn medians_title(&self, comparisons: &Comparisons, panels: &[Panel]) -> String {

@@ -2,6 +2,7 @@
 
 mod comparisons;
 mod grouped_shares;
+mod macros;
 mod medians;
 mod notes;
 mod pairs;
@@ -9,13 +10,14 @@ mod rates;
 mod shares;
 mod writer;
 
-pub use notes::notes;
+pub use notes::missing;
 
 use itertools::Itertools;
 
 use crate::domain::answers::{Count, IssueSet, Note};
 use crate::domain::issue::IssueKey;
 use crate::domain::protocol::analysis::{Correction, Question};
+use crate::domain::standing::Standing;
 use crate::report::Record;
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
@@ -72,9 +74,9 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
         question,
         answer,
     };
-    writer.offer_numbers();
     let mut breakdowns = writer.breakdowns().into_iter();
     if let Some(mut lead) = breakdowns.next() {
+        writer.offer_numbers(&lead);
         page.headline.clone_from(&lead.headline);
         page.lede = text![&question.text, " ", lead.labels];
         page.caution(lead.caveat.take().unwrap_or_default());
@@ -98,10 +100,19 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
     }
     if !answer.notes.is_empty() {
         page.heading("What is missing");
-        page.paragraph(notes(&answer.notes, language));
+        page.paragraph(missing(record, question, language));
     }
     if answer.notes.contains(&Note::NoHumanLabels) {
-        page.pending("Human labels", record.standing("labelling"));
+        let standing = match notes::unasked(record, question) {
+            Some((_, field)) => {
+                let advice = format!(
+                    "put “{field}” on the form under [[labels.issue]], and draw a new round"
+                );
+                Standing::pending(advice, "stargazer sample ROUND")
+            }
+            None => record.standing("labelling").clone(),
+        };
+        page.pending("Human labels", &standing);
     }
     page
 }

@@ -4,62 +4,89 @@ use itertools::Itertools;
 
 use super::writer::Writer;
 use crate::domain::answers::{Finding, Note};
+use crate::domain::protocol::analysis::Question;
+use crate::domain::round::ItemKind;
+use crate::report::Record;
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
-use crate::report::text::Text;
+use crate::report::pages::sample::Sample;
 use crate::{prose, say};
 
 impl Writer<'_> {
     /// Adds the finding's notes and whose labels it rests on.
     pub(super) fn noted(&mut self, mut exhibit: Exhibit, finding: &Finding) -> Exhibit {
-        let language = self.language;
         for note in &finding.notes {
-            exhibit = match note {
-                Note::Sample {
-                    round,
-                    drawn,
-                    decided,
-                } => {
-                    let exhibit = exhibit.remark(self.sample(round, *drawn));
-                    let open = language.fraction(drawn.saturating_sub(*decided), *drawn);
-                    match decided < drawn {
-                        true => exhibit.warning(&say!(
-                            language,
-                            "Provisional: {open} of the sample is undecided.",
-                            "Provisório: falta decidir {open} da amostra."
-                        )),
-                        false => exhibit,
-                    }
-                }
-                note => exhibit.remark(notes([note], language)),
+            exhibit = match Sample::noted(self.record, note) {
+                Some(sample) => self.sampled(exhibit, &sample),
+                None => exhibit.remark(worded(note, self.language)),
             };
         }
         exhibit.basis(finding.labels)
     }
 
-    /// `rounds` is one name, or several as `pilot + main`.
-    fn sample(&mut self, rounds: &str, drawn: usize) -> Text {
-        let (record, language) = (self.record, self.language);
-        let names = rounds.split(" + ").collect_vec();
-        let held = record
-            .rounds
-            .iter()
-            .filter(|held| names.contains(&held.round.name.as_str()));
-        let ids = held
-            .flat_map(|held| &held.round.items)
-            .map(|item| &item.id)
-            .unique();
-        let size = record.past_items(drawn, ids, &format!("the sample of {rounds}"), self.site);
-        let (size, names) = (self.issues(&size), format!("“{}”", names.join("” + “")));
-        prose!(language,
-            "Raters read a sample of {size} (round {names}), and their shares are weighted by its design.",
-            "Os avaliadores leram uma amostra de {size} (rodada {names}), e suas proporções são ponderadas pelo desenho amostral."; size, names)
+    fn sampled(&mut self, mut exhibit: Exhibit, sample: &Sample) -> Exhibit {
+        let (language, name) = (self.language, sample.name());
+        if sample.decided < sample.drawn {
+            let open = language.fraction(sample.drawn - sample.decided, sample.drawn);
+            exhibit = exhibit.warning(&say!(
+                language,
+                "Provisional: {open} of the sample is undecided.",
+                "Provisório: falta decidir {open} da amostra."
+            ));
+        }
+        for held in sample.failed() {
+            exhibit = exhibit.warning(&say!(
+                language,
+                "The raters of round “{}” did not agree well enough.",
+                "A concordância na rodada “{}” foi insuficiente.",
+                held.round.name
+            ));
+        }
+        let items = sample.rounds.iter().flat_map(|held| &held.round.items);
+        let ids = items.map(|item| &item.id).unique();
+        let size = self.record.past_items(
+            sample.drawn,
+            ids,
+            &format!("the sample of {name}"),
+            self.site,
+        );
+        let size = self.issues(&size);
+        exhibit.remark(prose!(language,
+            "Raters read a sample of {size} (round {name}), and their shares are weighted by its design.",
+            "Os avaliadores leram uma amostra de {size} (rodada {name}), e suas proporções são ponderadas pelo desenho amostral."; size, name))
     }
 }
 
-pub fn notes<'a>(notes: impl IntoIterator<Item = &'a Note>, language: Language) -> String {
-    let worded = |note: &Note| language.pick(note.to_string(), portuguese(note));
-    notes.into_iter().map(worded).unique().join(" ")
+/// What the answer to `question` lacks, and why.
+pub fn missing(record: &Record, question: &Question, language: Language) -> String {
+    let notes = record
+        .answer(question)
+        .into_iter()
+        .flat_map(|answer| &answer.notes);
+    let explained = |note: &Note| match (note, unasked(record, question)) {
+        (Note::NoHumanLabels, Some((round, field))) => say!(
+            language,
+            "The form of round “{round}” has no field “{field}”, so these figures rest on the rules alone.",
+            "O formulário da rodada “{round}” não tem o campo “{field}”, e estes números dependem apenas das regras."
+        ),
+        _ => worded(note, language),
+    };
+    notes.map(explained).unique().join(" ")
+}
+
+/// The latest round of issues and the question's field, if that round's form lacks the field.
+pub(super) fn unasked<'a>(
+    record: &'a Record,
+    question: &'a Question,
+) -> Option<(&'a str, &'a str)> {
+    let field = question.share.as_ref()?.of.as_str();
+    let held = record.rounds_of(ItemKind::Issue).next_back()?;
+    let is_unasked = held.decided() > 0 && held.round.schema.field(field).is_none();
+    is_unasked.then_some((&held.round.name, field))
+}
+
+fn worded(note: &Note, language: Language) -> String {
+    language.pick(note.to_string(), portuguese(note))
 }
 
 fn portuguese(note: &Note) -> String {

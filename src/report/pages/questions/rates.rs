@@ -279,6 +279,9 @@ impl Writer<'_> {
     }
 
     fn rate_headline(&self, rates: &Rates, by: &str) -> (Strength, String) {
+        if let Some(undated) = self.undated(rates.by.iter().map(String::as_str)) {
+            return undated;
+        }
         let language = self.language;
         let overall = rate(&rates.overall).map_or(0.0, |all| all.value);
         let differing = rates.rows.iter().filter(|row| differs(row));

@@ -28,6 +28,10 @@ pub struct Writer<'a> {
 
 /// What the findings of one breakdown show.
 pub struct Breakdown {
+    /// What its findings call it.
+    pub name: String,
+    /// The issues in the first exhibit, where those are fewer than its finding's.
+    pub shown: Option<usize>,
     pub heading: String,
     /// The finding in one sentence.
     pub headline: String,
@@ -64,6 +68,8 @@ impl Breakdown {
             .into_iter()
             .filter(|exhibit| !exhibit.table.rows.is_empty());
         Self {
+            name: finding.breakdown.clone(),
+            shown: None,
             heading,
             headline,
             strength,
@@ -136,57 +142,6 @@ impl Writer<'_> {
             Figures::Rates(rates) => self.rates(finding, rates),
             Figures::Comparisons(comparisons) => self.comparisons(finding, comparisons),
             Figures::Pairs(pairs) => self.pairs(finding, pairs),
-        }
-    }
-
-    /// Makes macros of each finding's n and of the overall shares, rates and paired ratios.
-    pub fn offer_numbers(&mut self) {
-        let (language, answer) = (self.language, self.answer);
-        for finding in &answer.findings {
-            let mut offer = |name: &str, written: String| {
-                let without = if finding.without.is_some() {
-                    "without"
-                } else {
-                    ""
-                };
-                self.site.number(
-                    &format!("{} {} {without} {name}", answer.id, finding.labels),
-                    written,
-                );
-            };
-            if let Figures::Pairs(pairs) = &finding.figures {
-                for (row, median) in pairs
-                    .rows
-                    .iter()
-                    .filter_map(|row| Some((row, row.ratios.median?)))
-                {
-                    let name = format!("{} {} over {}", row.metric, row.ratios.group, row.against);
-                    offer(&name, language.estimate(median.estimate));
-                }
-            }
-            let estimates = match &finding.figures {
-                Figures::Shares(shares) if shares.by.is_none() => {
-                    let rows = shares.groups.iter().flat_map(|group| &group.rows);
-                    rows.map(|row| (row.value.as_str(), row.share)).collect()
-                }
-                Figures::Rates(rates) if finding.breakdown == answer.findings[0].breakdown => {
-                    vec![("rate", rates.overall.fraction.as_ref().and_then(|f| f.rate))]
-                }
-                _ if finding.breakdown == answer.findings[0].breakdown => Vec::new(),
-                _ => continue,
-            };
-            offer("n", language.count(finding.n.n));
-            for (name, share) in estimates {
-                let too_few = || too_few(language).to_owned();
-                offer(
-                    name,
-                    share.map_or_else(too_few, |share| language.percent(share.value)),
-                );
-                offer(
-                    &format!("{name} interval"),
-                    share.map_or_else(too_few, |share| language.share(share)),
-                );
-            }
         }
     }
 
@@ -289,6 +244,25 @@ impl Writer<'_> {
         }
     }
 
+    /// Says so if one of `fields` is a period and no issue has a date.
+    pub fn undated<'f>(
+        &self,
+        mut fields: impl Iterator<Item = &'f str>,
+    ) -> Option<(Strength, String)> {
+        let is_undated =
+            fields.any(|field| is_period(field) && self.record.index.values(field).is_empty());
+        is_undated.then(|| {
+            (
+                Strength::TooFew,
+                say!(
+                    self.language,
+                    "No issue has a date",
+                    "Nenhuma issue tem data"
+                ),
+            )
+        })
+    }
+
     pub fn p_column(&self) -> &'static str {
         self.language.pick("Corrected p", "p corrigido")
     }
@@ -302,6 +276,10 @@ impl Writer<'_> {
     }
 }
 
-fn too_few(language: Language) -> &'static str {
+pub fn too_few(language: Language) -> &'static str {
     language.pick("too few", "poucos casos")
+}
+
+pub fn is_period(field: &str) -> bool {
+    matches!(field, "quarter" | "year")
 }
