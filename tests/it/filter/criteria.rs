@@ -2,6 +2,15 @@
 
 use super::assess;
 
+fn assert_kept_as(title: &str, body: &str, category: &str) {
+    let found = assess(title, body);
+    assert_eq!(found.drop_reason, None, "{title}");
+    assert_eq!(
+        found.classes["resource_category"].value, category,
+        "{title}"
+    );
+}
+
 #[test]
 fn symptoms_are_kept_and_classed() {
     for (title, body, classes) in [
@@ -137,12 +146,60 @@ fn a_cost_that_is_worded_indirectly_is_kept() {
         ("IQ3_S only hums", "With Q6_K there is no issue.", "Other"),
         ("The phone warns about its temperature", "", "Temperature"),
     ] {
-        let found = assess(title, body);
-        assert_eq!(found.drop_reason, None, "{title}");
-        assert_eq!(
-            found.classes["resource_category"].value, category,
-            "{title}"
-        );
+        assert_kept_as(title, body, category);
+    }
+}
+
+#[test]
+fn each_kind_of_everyday_wording_is_kept() {
+    for (title, body, category) in [
+        ("Closing it", "I am unable to free up the VRAM.", "Memory"),
+        ("The server keeps using extra RAM", "", "Memory"),
+        ("Reboot", "The RAM gets overloaded by the 13B.", "Memory"),
+        ("Odd VRAM consumption", "", "Memory"),
+        ("A 1B model", "It tries to reserve 90 GiB.", "Memory"),
+        ("Late replies from the server", "", "Latency"),
+        ("Generation pauses every 256 tokens", "", "Latency"),
+        ("The prompt cache is discarded on an edit", "", "Latency"),
+        ("Is it me?", "The replies are sluggish.", "Latency"),
+        ("Load time of the 70B", "I ran both builds.", "Latency"),
+        ("Big difference in speed between builds", "", "Throughput"),
+        ("No gain from AVX512", "", "Throughput"),
+        ("A 25% drop in b4000", "See llama-bench.", "Throughput"),
+        ("One core sits at full load", "", "Other"),
+        ("It hammers the SSD", "", "Other"),
+        ("Quantization of my merge does not work", "", "Other"),
+        ("No luck quantizing a vision model", "", "Other"),
+        ("Bug: cannot make Q2_K", "", "Other"),
+        (
+            "Quantized models print nonsense",
+            "The unquantized file is working.",
+            "Other",
+        ),
+        ("It needs 30 W in standby", "", "Energy"),
+        ("The board reaches its thermal limit", "", "Temperature"),
+    ] {
+        assert_kept_as(title, body, category);
+    }
+}
+
+#[test]
+fn everyday_wording_that_only_looks_like_a_cost_is_dropped() {
+    for (title, body) in [
+        ("Heap overflow", "The heap buffer grows past its end."),
+        ("Wrong language", "With mlock it cannot allocate memory."),
+        ("Typing in the text box lags", ""),
+        ("Poor performance in French", "It gives wrong answers."),
+        ("Load time is counted wrongly", "I noticed a negative one."),
+        ("The 65B", "I know it needs a ton of memory."),
+        ("Docs", "It is not clear how much memory it needs."),
+        ("sampling : fuse two passes", "The second pass is slow."),
+        (
+            "Quantization of my adapter has a problem",
+            "```\nTraceback (most recent call last):\nKeyError: 'lora'\n```",
+        ),
+    ] {
+        assert!(!assess(title, body).criteria["cost"].passed, "{title}");
     }
 }
 
@@ -171,6 +228,7 @@ fn the_entry_point_is_what_the_report_varies() {
             "Artifact",
         ),
         ("Quantizing to Q4_0 crashes", "", "Toolchain"),
+        ("Pixel 8 gets hot after 5 minutes", "", "Platform"),
     ] {
         let found = assess(title, body);
         assert_eq!(found.classes["entry_point"].value, entry_point, "{title}");
