@@ -19,10 +19,10 @@ SLACK = 0.005
 # (field, measure): the study's target, and the score last recorded on all the labels.
 SCORES = {
     ("retained", "recall"): (0.85, 0.962),
-    ("retained", "precision"): (0.75, 0.927),
+    ("retained", "precision"): (0.75, 0.936),
     ("cost", "f1"): (0.82, 0.956),
     ("cohort", "accuracy"): (0.85, 0.945),
-    ("resource_category", "accuracy"): (0.80, 0.924),
+    ("resource_category", "accuracy"): (0.80, 0.931),
     ("entry_point", "macro_f1"): (0.60, 0.815),
     ("models", "f1"): (0.85, 0.965),
     ("quantizations", "f1"): (0.85, 0.910),
