@@ -21,6 +21,8 @@ use crate::stats::stratified::{self, Tally};
 pub struct Sample {
     /// The round, after those that are joined to it: `pilot + main`.
     pub round: String,
+    /// Each of those rounds that failed the protocol's test of agreement, with the reason.
+    pub failed: Vec<(String, String)>,
     pub schema: Schema,
     /// How many issues of the frame each stratum has.
     pub populations: Vec<usize>,
@@ -121,6 +123,18 @@ impl Sample {
         Some(variant.finding(RaterKind::Human, n, notes, Figures::Shares(shares)))
     }
 
+    /// Why [`Self::shares`] gives no table of `field`.
+    pub(super) fn lack_of(&self, field: &str) -> Note {
+        let (round, field) = (self.round.clone(), field.to_owned());
+        if !can_answer(&self.schema, &field) {
+            Note::NotAsked { round, field }
+        } else if self.units.iter().any(|unit| unit.is_decided(&[&field])) {
+            Note::Unanswered { round, field }
+        } else {
+            Note::NoHumanLabels
+        }
+    }
+
     /// Whether GitHub or people give `field` its values. A sheet can leave out a whole column.
     fn is_answered(&self, field: &str, read: &[Read]) -> bool {
         if self.schema.field(field).is_none() {
@@ -137,6 +151,8 @@ impl Sample {
             drawn: self.units.len(),
             decided: read.len(),
         }];
+        let failed = self.failed.iter().cloned();
+        notes.extend(failed.map(|(round, reason)| Note::AgreementFailed { round, reason }));
         let unread = (self.populations.iter().enumerate())
             .filter(|&(stratum, _)| read.iter().all(|(unit, _)| unit.stratum != stratum))
             .map(|(_, population)| population);
@@ -193,6 +209,11 @@ impl Sample {
             }
         }
     }
+}
+
+/// Whether a round with this form can give a table of `field`.
+pub fn can_answer(schema: &Schema, field: &str) -> bool {
+    schema.field(field).is_some() || BUILT_IN_FIELDS.contains(&field)
 }
 
 impl Unit {

@@ -16,7 +16,7 @@ use itertools::Itertools;
 
 pub use cases::Cases;
 pub use check::check;
-pub use human::{Predictions, Sample, Unit};
+pub use human::{Predictions, Sample, Unit, can_answer};
 pub use keywords::KeywordTally;
 pub use material::{Holding, Material};
 pub use suggestions::{Shortlist, Unfound};

@@ -60,6 +60,7 @@ fn print_answers(invocation: &Invocation, wanted: Option<&str>, list: bool) -> R
     if study.protocol.fictional {
         progress::note("All data in this study is invented");
     }
+    warn_of_failed_rounds(&answers);
     let output = &invocation.output;
     if list {
         let rows = answers
@@ -69,9 +70,7 @@ fn print_answers(invocation: &Invocation, wanted: Option<&str>, list: bool) -> R
         return output.table(&Table::new(["table", "rows"], rows));
     }
     let Some(wanted) = wanted else {
-        return output.show(&answers, || {
-            summary::describe(&study.protocol.analysis, &answers)
-        });
+        return output.show(&answers, || summary::describe(&study.protocol, &answers));
     };
     let tables = select(&answers, wanted)?;
     let objects = tables.iter().map(|named| {
@@ -91,6 +90,15 @@ fn print_answers(invocation: &Invocation, wanted: Option<&str>, list: bool) -> R
         };
         tables.iter().map(each).join("\n\n")
     })
+}
+
+fn warn_of_failed_rounds(answers: &Answers) {
+    for (round, reason) in answers.failed_rounds() {
+        progress::warn(format!(
+            "the human tables rest on {round}, which failed the agreement test: {reason}; see \
+             `stargazer agree {round}`"
+        ));
+    }
 }
 
 fn select(answers: &Answers, wanted: &str) -> Result<Vec<NamedTable>> {
@@ -121,6 +129,9 @@ fn pack(invocation: &Invocation, output: Option<PathBuf>) -> Result<()> {
         package::DEFAULT_FILE
     );
     let manifest = package::write(&study, &path)?;
+    analyze::answers(&study)?
+        .iter()
+        .for_each(warn_of_failed_rounds);
     let bytes = path
         .metadata()
         .with_context(|| format!("cannot read {}", path.display()))?

@@ -32,7 +32,7 @@ use output::Output;
     after_help = "New here? Try `stargazer demo`."
 )]
 struct Arguments {
-    /// The study's folder [default: this folder or the nearest study above it]
+    /// The study's folder; paths of files do not start from it [default: this folder or the nearest study above it]
     #[arg(
         short = 'C',
         global = true,
@@ -153,6 +153,10 @@ pub fn main() -> ExitCode {
             progress::error(format!("{error:#}"));
             if let Some(advice) = corpus::advice(&error) {
                 progress::note(format!("hint: {advice}"));
+            } else if invocation.folder.is_some() && io_kind(&error) == Some(ErrorKind::NotFound) {
+                progress::note(
+                    "hint: a file that you name is looked for from the working folder, not from that of -C",
+                );
             }
             ExitCode::FAILURE
         }
@@ -166,7 +170,9 @@ fn print(bytes: &[u8]) -> Result<Outcome> {
 
 /// Whether the reader of stdout, such as `head`, has had enough.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    error
-        .downcast_ref::<std::io::Error>()
-        .is_some_and(|e| e.kind() == ErrorKind::BrokenPipe)
+    io_kind(error) == Some(ErrorKind::BrokenPipe)
+}
+
+fn io_kind(error: &anyhow::Error) -> Option<ErrorKind> {
+    error.downcast_ref().map(std::io::Error::kind)
 }

@@ -6,6 +6,7 @@ mod annotate;
 mod labels;
 mod pretest;
 mod sample;
+mod withdraw;
 
 use anyhow::Result;
 use clap::Subcommand;
@@ -27,6 +28,8 @@ pub enum Command {
     Agree(agree::Arguments),
     /// Test a query on 20 of its hits, or list the pre-tests
     Pretest(pretest::Arguments),
+    /// Set aside a round or a pre-test that was drawn by mistake; nothing is deleted
+    Withdraw(withdraw::Arguments),
 }
 
 impl Command {
@@ -38,6 +41,7 @@ impl Command {
             Self::Adjudicate(arguments) => arguments.run(invocation),
             Self::Agree(arguments) => arguments.run(invocation),
             Self::Pretest(arguments) => arguments.run(invocation),
+            Self::Withdraw(arguments) => arguments.run(invocation),
         }?;
         Ok(Outcome::Complete)
     }

@@ -25,6 +25,19 @@ pub struct Answers {
     pub keywords: Keywords,
 }
 
+impl Answers {
+    /// Each round that an answer rests on and that failed the test of agreement, with the reason.
+    pub fn failed_rounds(&self) -> BTreeMap<&String, &String> {
+        let findings = self.questions.iter().flat_map(|answer| &answer.findings);
+        let notes = findings.flat_map(|finding| &finding.notes);
+        let failed = notes.filter_map(|note| match note {
+            Note::AgreementFailed { round, reason } => Some((round, reason)),
+            _ => None,
+        });
+        failed.collect()
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     /// The id of the protocol's question, which holds its wording.

@@ -52,6 +52,25 @@ impl Rater {
     }
 }
 
+/// Whether one of two names in lower case could be a slip for the other. Names of a series, such
+/// as `rater-a` and `rater-b` or `r1` and `r2`, are meant to differ.
+pub fn could_be_one_person(a: &str, b: &str) -> bool {
+    fn series(name: &str) -> Option<&str> {
+        match name.rsplit_once(['-', '_', '.']) {
+            Some((stem, mark)) if mark.chars().count() == 1 => Some(stem),
+            _ => Some(name.trim_end_matches(char::is_numeric)).filter(|stem| *stem != name),
+        }
+    }
+    if series(a).is_some() && series(a) == series(b) {
+        return false;
+    }
+    let lengths = [a, b].map(|name| name.chars().count());
+    let (shorter, longer) = (lengths[0].min(lengths[1]), lengths[0].max(lengths[1]));
+    let is_shortened = shorter >= 3 && (a.starts_with(b) || b.starts_with(a));
+    let slips = if shorter >= 6 { 2 } else { 1 };
+    is_shortened || (longer >= 3 && strsim::osa_distance(a, b) <= slips)
+}
+
 impl RaterKind {
     pub fn as_str(self) -> &'static str {
         match self {
@@ -76,5 +95,25 @@ impl FromStr for RaterKind {
             .into_iter()
             .find(|kind| kind.as_str().eq_ignore_ascii_case(text.trim()))
             .ok_or_else(|| anyhow!("a rater is a `human`, a `model` or a `rule`"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slip_is_close_to_its_name_and_a_series_is_not() {
+        for name in ["raetr-a", "ratera", "rater_a2", "rater", "ráter-a"] {
+            assert!(could_be_one_person(name, "rater-a"), "{name}");
+        }
+        for (a, b) in [
+            ("rater-a", "rater-b"),
+            ("rater9", "rater10"),
+            ("a", "b"),
+            ("first", "second"),
+        ] {
+            assert!(!could_be_one_person(a, b), "{a} {b}");
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod categories;
 mod columns;
+mod problems;
 mod read;
 pub mod votes;
 mod write;

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
+use super::input::{self, BytesRead, Content};
 use super::sheet::{self, BadRecord, Header, Row};
 use crate::domain::issue::{Address, parse_repository_name};
 
@@ -51,7 +52,11 @@ pub fn read(path: &Path, worksheet: Option<&str>) -> Result<Vec<String>> {
             !is_remark(row) && (has(&NAME_HEADERS) || has_verdicts || !names_in(row).is_empty())
         },
     };
-    let sheet::Sheet { header, rows, .. } = sheet::open(path, worksheet, &header)?;
+    let mut content = input::content(path, &BytesRead::default())?;
+    if let Content::Text(text) = &mut content {
+        unpunctuate_remarks(&mut text.sample);
+    }
+    let sheet::Sheet { header, rows, .. } = sheet::only(content, path, worksheet, &header)?;
     let file = path.display();
     if let Some(column) = header.column(&VERDICT_HEADERS) {
         bail!(
@@ -99,6 +104,23 @@ pub fn read(path: &Path, worksheet: Option<&str>) -> Result<Vec<String>> {
     }
     let names = entries.into_iter().map(|entry| entry.name);
     Ok(names.unique_by(|name| name.to_lowercase()).collect())
+}
+
+/// In a list that has separators and quotes only in its remarks, makes spaces of them, so that it
+/// is not read as CSV.
+fn unpunctuate_remarks(text: &mut [u8]) {
+    let is_punctuation = |byte: &u8| b",;|\t\"".contains(byte);
+    let is_plain = |line: &[u8]| {
+        let starts_remark =
+            |&at: &usize| line[at] == b'#' && (at == 0 || line[at - 1].is_ascii_whitespace());
+        let end = (0..line.len()).find(starts_remark).unwrap_or(line.len());
+        !line[..end].trim_ascii_end().iter().any(is_punctuation)
+    };
+    if text.split(|byte| b"\r\n".contains(byte)).all(is_plain) {
+        for byte in text.iter_mut().filter(|byte| is_punctuation(byte)) {
+            *byte = b' ';
+        }
+    }
 }
 
 fn entry(row: &Row, columns: &[usize], owner: Option<usize>) -> Result<Entry, BadRecord> {
@@ -162,6 +184,9 @@ mod tests {
             "Engines, 10/2026\n\n#;Stars;Repository\n1;1,5;o/a\n;;\n2;7;o/b.cpp\n",
             "name,url\na,https://github.com/o/a/\nb,github.com/o/b.cpp/issues",
             "Owner\tName\no\ta\no\tb.cpp",
+            "o/a # like o/c, o/d\n# fast, \"small; new\no/b.cpp\t# one, two, three",
+            "repo\no/a # old, but used\no/b.cpp",
+            "#,repo\n1,o/a\n2,o/b.cpp",
             "1,o/a\n2,o/b.cpp",
             "OWNER/NAME\no/a\no/b.cpp",
             "repo,url\nN/A,http://www.github.com/o/a\n,https://github.com/o/b.cpp",

@@ -32,6 +32,8 @@ pub struct Sheet {
 pub struct Row {
     /// The line of the file, or the row of the worksheet, on which the row starts; from 1.
     pub line: u64,
+    /// The number that a spreadsheet shows beside the row, whose cells can span lines.
+    pub number: u64,
     pub cells: Vec<String>,
 }
 
@@ -53,6 +55,16 @@ pub struct Header<'a> {
 /// Opens the one table in `path`: the named worksheet, or the only one that has such a header.
 pub fn open(path: &Path, worksheet: Option<&str>, header: &Header) -> Result<Sheet> {
     let content = input::content(path, &BytesRead::default())?;
+    only(content, path, worksheet, header)
+}
+
+/// [`open`] for a caller that has the `content` of `path`.
+pub fn only(
+    content: Content,
+    path: &Path,
+    worksheet: Option<&str>,
+    header: &Header,
+) -> Result<Sheet> {
     let failed = || format!("cannot read {}", path.display());
     all(content, worksheet, header)
         .with_context(failed)?
@@ -187,6 +199,7 @@ struct Delimited<'a> {
     reader: csv::Reader<Take<Box<dyn Read + Send + 'a>>>,
     record: ByteRecord,
     line: u64,
+    number: u64,
     finished: bool,
 }
 
@@ -205,6 +218,7 @@ impl<'a> Delimited<'a> {
             reader,
             record: ByteRecord::new(),
             line: 0,
+            number: 0,
             finished: false,
         }
     }
@@ -218,6 +232,10 @@ impl<'a> Delimited<'a> {
         let inner = memchr::memchr_iter(b'\n', self.record.as_slice()).count() as u64;
         let counted_back = self.reader.position().line().saturating_sub(inner + 1);
         self.line = counted_back.max(start).max(self.line + 1);
+        // A spreadsheet takes a first line such as `sep=;` as an instruction, and gives it no row.
+        if self.line > 1 || !self.record.as_slice().starts_with(b"sep=") {
+            self.number += 1 + counted_back.saturating_sub(start);
+        }
         let more = read.map_err(|error| format!("{error}; the rest of the file was not read"))?;
         if self.reader.get_ref().limit() == 0 {
             let limit = MAX_RECORD_BYTES >> 20;
@@ -257,7 +275,11 @@ impl Iterator for Delimited<'_> {
             if let Some(last) = cells.last_mut().filter(|last| last.ends_with('\r')) {
                 last.pop();
             }
-            let row = Row { line, cells };
+            let row = Row {
+                line,
+                number: self.number,
+                cells,
+            };
             if !row.is_blank() {
                 return Some(Ok(row));
             }
@@ -310,6 +332,18 @@ mod tests {
             .flat_map(u16::to_le_bytes)
             .collect();
         assert_eq!(read(&utf16), rows(2, 4));
+    }
+
+    #[test]
+    fn rows_are_numbered_as_a_spreadsheet_shows_them() {
+        let numbers = |text: &str| {
+            let rows = Delimited::new(text.as_bytes(), b',', b'\n');
+            rows.map(|row| row.unwrap().number).collect_vec()
+        };
+        let text = "id\n\"a\n\nb\"\n\n\n,\nc\nd";
+        assert_eq!(numbers(text), [1, 2, 6, 7]);
+        assert_eq!(numbers(&text.replace('\n', "\r\n")), [1, 2, 6, 7]);
+        assert_eq!(numbers("sep=,\nid\na")[1..], [1, 2]);
     }
 
     #[test]

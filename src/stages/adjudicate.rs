@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 
+use super::labels::warn_of_empty_fields;
 use crate::domain::protocol::labels::{Field, FieldKind};
 use crate::domain::rater::Rater;
 use crate::domain::round::Round;
@@ -57,6 +58,7 @@ pub fn decide(study: &Study, round: &Round, person: &Rater, ruling: &Ruling) -> 
             "the raters also differ on {left_open}; add --set FIELD=VALUE for each, or --take RATER"
         );
     }
+    warn_of_empty_fields(&round.schema, [(id, &values)].into_iter());
     study.append_adjudication(round, person, (id.clone(), values), &ruling.reason)?;
     Ok(id.clone())
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde::Serialize;
 
+use super::labels;
 use crate::domain::protocol::labels::Threshold;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::label::{Label, RaterLabels};
@@ -41,28 +42,53 @@ pub struct SheetAgreement {
     pub warnings: Vec<String>,
 }
 
-/// Of the latest round of issues.
+/// Of [`labels::current_round`], with any other round of issues that failed.
 pub fn standing(study: &Study) -> Result<Standing> {
-    let Some(round) = &study.rounds_of(ItemKind::Issue)?.pop() else {
+    let Some((round, waiting)) = labels::current_round(study)? else {
         let detail = "waits for a labelled round";
         return Ok(Standing::pending(detail, "stargazer sample ROUND"));
     };
-    let (name, test) = (&round.name, study.protocol.labels.agreement);
+    let (name, verdict) = (&round.name, human_verdict(study, &round)?);
+    let detail = format!("{name}: {}, {}", verdict.outcome, verdict.reason);
+    let mut standing = match (verdict.outcome, verdict.value, waiting) {
+        (Outcome::Pass, ..) => Standing::done(format!("{detail} (human-human)")),
+        (Outcome::NotReportable, Some(value), _) => Standing::done(format!(
+            "{name}: {} {value:.4} on fictional data, not reportable",
+            study.protocol.labels.agreement.coefficient.title()
+        )),
+        (Outcome::Incomplete, ..) => Standing::pending(detail, labels::annotate_command(&round)),
+        (.., Some(later)) => Standing::pending(detail, labels::annotate_command(&later)),
+        (Outcome::Fail, ..) => Standing::pending(
+            format!("{detail}; revise codebook.md and draw again"),
+            redraw_command(study, &round)?,
+        ),
+        (Outcome::Undefined, ..) => Standing::pending(detail, redraw_command(study, &round)?),
+        _ => Standing::pending(detail, format!("stargazer agree {name}")),
+    };
+    for other in study.rounds_of(ItemKind::Issue)? {
+        if other.name != *name && human_verdict(study, &other)?.outcome == Outcome::Fail {
+            standing.detail += &format!("; {} failed", other.name);
+        }
+    }
+    Ok(standing)
+}
+
+/// The protocol's test of people's agreement on inclusion.
+pub fn human_verdict(study: &Study, round: &Round) -> Result<Verdict> {
     let (mut people, _) = independent_labels(study, round)?;
     people.retain(RaterLabels::is_human);
-    let verdict = compare(&round.inclusion_only(), &people, test).verdict;
-    let detail = format!("{name}: {}, {}", verdict.outcome, verdict.reason);
-    Ok(match (verdict.outcome, verdict.value) {
-        (Outcome::Pass, _) => Standing::done(format!("{detail} (human-human)")),
-        (Outcome::NotReportable, Some(value)) => Standing::done(format!(
-            "{name}: {} {value:.4} on fictional data, not reportable",
-            test.coefficient.title()
-        )),
-        (Outcome::Incomplete, _) => {
-            Standing::pending(detail, format!("stargazer annotate {name} --as NAME"))
-        }
-        _ => Standing::pending(detail, format!("stargazer agree {name}")),
-    })
+    let test = study.protocol.labels.agreement;
+    Ok(compare(&round.inclusion_only(), &people, test).verdict)
+}
+
+/// The command that draws issues which neither `round` nor the rounds that it left out have.
+pub fn redraw_command(study: &Study, round: &Round) -> Result<String> {
+    let mut read = study.round_names()?;
+    read.retain(|name| round.excluded_rounds.contains(name) || *name == round.name);
+    Ok(format!(
+        "stargazer sample ROUND --exclude {}",
+        read.join(",")
+    ))
 }
 
 /// The agreement of all of a round's raters, from their raw labels.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::filter;
 use crate::analysis::{self, Cases, Holding, KeywordTally, Material, Shortlist, Unfound};
-use crate::domain::answers::{Answers, Suggestion};
+use crate::domain::answers::{Answer, Answers, Suggestion};
 use crate::domain::collection::Route;
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::issue::IssueId;
@@ -28,7 +28,7 @@ const SUMMARY: &str = "answers-summary";
 const SUGGESTIONS: &str = "suggested-terms";
 
 /// Raised when the answers' form or method changes, so that stored ones are computed again.
-const METHOD: u32 = 2;
+const METHOD: u32 = 3;
 
 pub fn standing(study: &Study) -> Result<Standing> {
     let corpus = study.corpus()?;
@@ -101,6 +101,7 @@ pub fn fingerprint(study: &Study) -> Result<Fingerprint> {
     let protocol = &study.protocol;
     Ok(Fingerprint::of(&(
         (METHOD, &protocol.analysis, protocol.fictional),
+        protocol.labels.agreement,
         keyword_inputs(study),
         study.rounds_fingerprint()?,
         // A pass that stores no issue can still make a repository whole.
@@ -187,14 +188,24 @@ fn suggestions(
     Ok(suggestions)
 }
 
+/// Whose labels give each question's headline.
 fn summary(answers: &Answers) -> String {
-    let mut findings = answers.questions.iter().flat_map(|answer| &answer.findings);
-    let labels = match findings.any(|finding| finding.labels == RaterKind::Human) {
-        true => "human labels, with the rules' beside them",
-        false => "rule labels only",
+    let part = |labels: Option<RaterKind>, how: &str| {
+        let is_so = |answer: &&Answer| answer.findings.first().map(|first| first.labels) == labels;
+        let count = answers.questions.iter().filter(is_so).count();
+        (count > 0).then(|| format!("{} {how}", counted(count, "question")))
     };
-    format!(
-        "{} answered from {labels}",
-        counted(answers.questions.len(), "question")
-    )
+    let parts = [
+        part(Some(RaterKind::Human), "from human labels"),
+        part(Some(RaterKind::Rule), "from the rules alone"),
+        part(None, "unanswered"),
+    ];
+    let mut summary = parts.into_iter().flatten().join(", ");
+    if summary.is_empty() {
+        summary += "the protocol asks no question";
+    }
+    for (round, _) in answers.failed_rounds() {
+        summary += &format!("; rests on {round}, which failed the agreement test");
+    }
+    summary
 }

@@ -12,7 +12,7 @@ use super::filter;
 use crate::domain::audit::{Audit, Mlops, Sets};
 use crate::domain::round::{Round, Stratum};
 use crate::domain::standing::Standing;
-use crate::domain::table::counted;
+use crate::domain::table::{counted, thousands};
 use crate::study::Study;
 pub use design::{DEFAULT_ROUND, draw, round};
 use design::{GRID_HIT, RETAINED, flag, latest_round};
@@ -23,6 +23,16 @@ pub fn standing(study: &Study) -> Result<Standing> {
         return Ok(Standing::pending("not run", "stargazer audit"));
     };
     let (name, items) = (&round.name, round.items.len());
+    let (then, now) = (
+        round.population() + round.excluded_items,
+        study.issues_within_dates()?,
+    );
+    // A clone has no corpus to compare with.
+    if now != then && now > 0 {
+        let (then, now) = (counted(then, "issue"), thousands(now));
+        let detail = format!("{name}: drawn from {then}, and there are now {now}");
+        return Ok(Standing::pending(detail, "stargazer audit NEW-NAME"));
+    }
     let readers = readers::of(study, &round)?;
     Ok(match readers.first() {
         Some(reader) if reader.finished && !reader.answers.is_empty() => Standing::done(format!(
@@ -68,6 +78,7 @@ pub fn report(study: &Study, round: &Round) -> Result<Audit> {
             issues.push((item, study.filtered_issue(id)?));
         }
     }
+    issues.retain(|(_, issue)| issue.is_within_dates());
     let sets = sets::of(study)?;
     let moved = issues.iter().any(|(item, issue)| {
         let stratum = &round.strata[item.stratum];

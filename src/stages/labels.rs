@@ -8,17 +8,21 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::domain::rater::{Rater, RaterKind};
+use crate::domain::protocol::labels::Schema;
+use crate::domain::rater::{Rater, RaterKind, could_be_one_person};
 use crate::domain::round::decision::DecisionState;
-use crate::domain::round::label::{Label, Values};
+use crate::domain::round::label::{Label, RaterLabels, Values};
 use crate::domain::round::{Item, ItemKind, Round};
 use crate::domain::standing::Standing;
 use crate::domain::table::{Table, counted};
 use crate::formats::label_sheet::{self, LabelSheet};
-use crate::row;
 use crate::stats::agreement::round::RaterProgress;
 use crate::study::Study;
 use crate::study::rounds::redacted;
+use crate::{progress, row};
+
+/// How many items a warning names.
+const IDS_NAMED: usize = 5;
 
 #[derive(Serialize)]
 pub struct RoundProgress {
@@ -43,13 +47,13 @@ pub struct Imported {
     pub remaining: usize,
 }
 
-/// Of the latest round of issues.
+/// Of [`current_round`]. A later round that waits for its first label is named, and undoes nothing.
 pub fn standing(study: &Study) -> Result<Standing> {
-    let Some(round) = &study.rounds_of(ItemKind::Issue)?.pop() else {
+    let Some((round, waiting)) = current_round(study)? else {
         let detail = "no round is drawn";
         return Ok(Standing::pending(detail, "stargazer sample ROUND"));
     };
-    let progress = progress(study, round)?;
+    let progress = progress(study, &round)?;
     let (name, items) = (&round.name, counted(progress.items, "issue"));
     let people = progress
         .raters
@@ -58,7 +62,7 @@ pub fn standing(study: &Study) -> Result<Standing> {
     let people = people
         .map(|r| format!("{} {}", r.rater.name, r.labelled))
         .join(", ");
-    Ok(match progress.next_command() {
+    let mut standing = match progress.next_command() {
         None if round.fictional => Standing::done(format!("{name}: {items} decided (fictional)")),
         None => Standing::done(format!("{name}: {items} decided by people")),
         Some(command) if people.is_empty() => {
@@ -68,7 +72,74 @@ pub fn standing(study: &Study) -> Result<Standing> {
             format!("{name}: {items}; {people}; {} disputed", progress.disputed),
             command,
         ),
-    })
+    };
+    if let Some(later) = waiting {
+        standing.detail += &format!("; {} is drawn and has no labels", later.name);
+        standing.command.get_or_insert(annotate_command(&later));
+    }
+    Ok(standing)
+}
+
+/// The latest round of issues that a person has begun to label, with the newest one drawn after it;
+/// if people have begun none, the latest.
+pub fn current_round(study: &Study) -> Result<Option<(Round, Option<Round>)>> {
+    let mut newest = None;
+    for round in study.rounds_of(ItemKind::Issue)?.into_iter().rev() {
+        if study
+            .round_labels(&round)?
+            .iter()
+            .any(RaterLabels::is_human)
+        {
+            return Ok(Some((round, newest)));
+        }
+        newest.get_or_insert(round);
+    }
+    Ok(newest.map(|round| (round, None)))
+}
+
+pub fn annotate_command(round: &Round) -> String {
+    format!("stargazer annotate {} --as NAME", round.name)
+}
+
+/// Warns of a name that is new to the study and close to a known one: a slip makes a second rater.
+pub fn warn_of_mistyped_name(study: &Study, round: &Round, name: &str) -> Result<()> {
+    let (known, typed) = (study.rater_names()?, name.to_lowercase());
+    let close = known
+        .iter()
+        .find(|known| could_be_one_person(known, &typed));
+    if let Some(close) = close.filter(|_| !known.contains(&typed)) {
+        progress::warn(format!(
+            "{name} is new to this study, whose raters are {}. If you are {close}, use that name; \
+             `stargazer labels rename {} {name} {close}` moves any labels made as {name}",
+            known.join(", "),
+            round.name
+        ));
+    }
+    Ok(())
+}
+
+/// Warns of each required field that some of `labels`, each with its item's id, leave empty.
+pub fn warn_of_empty_fields<'a>(
+    schema: &Schema,
+    labels: impl Iterator<Item = (&'a String, &'a Values)> + Clone,
+) {
+    for field in schema.fields().iter().filter(|field| field.required) {
+        let lacks = |(_, values): &(_, &Values)| {
+            (!field.when_included || schema.includes(values)) && !values.contains_key(&field.name)
+        };
+        let ids = labels.clone().filter(lacks).map(|(id, _)| id).collect_vec();
+        let more = match ids.len().saturating_sub(IDS_NAMED) {
+            0 => String::new(),
+            more => format!(" and {more} more"),
+        };
+        if !ids.is_empty() {
+            progress::warn(format!(
+                "the required field {} is empty for {}{more}; a decision without it counts as (none)",
+                field.name,
+                ids.iter().take(IDS_NAMED).join(", ")
+            ));
+        }
+    }
 }
 
 pub fn progress(study: &Study, round: &Round) -> Result<RoundProgress> {
@@ -131,7 +202,8 @@ pub fn import(
     let own = study.rater_labels(round, &rater.name)?;
     own.iter().try_for_each(|own| own.rater.check_same(rater))?;
     let own = own.map(|own| own.labels).unwrap_or_default();
-    let mut labels = label_sheet::read(path, worksheet, round, rater, &own)?;
+    let mut labels = label_sheet::read(path, worksheet, round, rater, &own, &study.rounds()?)?;
+    warn_of_empty_fields(&round.schema, labels.iter());
     let mut imported = Imported::default();
     labels.retain(|id, values| {
         let earlier = own.get(id).map(|label| &label.values);

@@ -70,7 +70,7 @@ pub fn write(study: &Study, path: &Path) -> Result<Manifest> {
         rounds: study.round_names()?,
         results: 0,
     };
-    files::replace(path, |file| {
+    files::output(path, |file| {
         let mut archive = Writer::new(file);
         for name in &names {
             archive.add_file(name, &staging.path().join(name))?;

@@ -5,6 +5,7 @@ pub mod asking;
 use anyhow::Result;
 use itertools::Itertools;
 
+use super::labels;
 use crate::domain::protocol::llm::{Model, rater_name};
 use crate::domain::round::{ItemKind, Round};
 use crate::domain::standing::Standing;
@@ -26,7 +27,7 @@ pub fn standing(study: &Study) -> Result<Standing> {
         ));
     };
     let (name, items) = (&round.name, round.items.len());
-    let read = study.model_readings(round)?;
+    let read = readings(study, round)?;
     let lack = |model: &str| {
         let is_named = |held: &&ModelReadings| rater_name(&held.model) == rater_name(model);
         match read.iter().find(is_named) {
@@ -51,10 +52,22 @@ pub fn standing(study: &Study) -> Result<Standing> {
             counted(finished, "model")
         )));
     }
+    // A queue is of use only to people who have yet to label.
+    if models.is_empty() || labels::progress(study, round)?.unlabelled == 0 {
+        let extent = if read.is_empty() {
+            "not used"
+        } else {
+            "used in part"
+        };
+        return Ok(Standing::done(format!("{name}: {extent}; it is optional")));
+    }
     let lacking = models.iter().find_map(|model| lack(&model.name));
     let detail = lacking.filter(|_| !read.is_empty());
     Ok(Standing::pending(
-        format!("{name}: {}", detail.as_deref().unwrap_or("not run")),
+        format!(
+            "{name}: {}",
+            detail.as_deref().unwrap_or("not run; it is optional")
+        ),
         format!("stargazer prescreen {name}"),
     ))
 }
@@ -62,7 +75,8 @@ pub fn standing(study: &Study) -> Result<Standing> {
 /// Lets each model read the round, and orders its queue. Returns whether all of them finished. One
 /// model that is out of reach does not stop the others.
 pub fn run(study: &Study, round: &Round, models: &[&Model]) -> Result<bool> {
-    let earlier = study.model_readings(round)?;
+    let mut earlier = study.model_readings(round)?;
+    earlier.retain(|held| is_listed(study, held));
     let asked = models
         .iter()
         .map(|m| (m.name.as_str(), m.developer.as_str()));
@@ -81,7 +95,7 @@ pub fn run(study: &Study, round: &Round, models: &[&Model]) -> Result<bool> {
 
 /// Stores the order in which annotators meet the items.
 pub fn order(study: &Study, round: &Round) -> Result<()> {
-    let queue = prescreen::queue(round, &study.model_readings(round)?);
+    let queue = prescreen::queue(round, &readings(study, round)?);
     study.save_queue(
         round,
         &queue.into_iter().map(|queued| queued.item).collect_vec(),
@@ -96,7 +110,7 @@ pub fn reports(study: &Study) -> Result<Vec<Prescreen>> {
         .iter()
         .filter(|round| round.kind != ItemKind::Criteria)
     {
-        let models = study.model_readings(round)?;
+        let models = readings(study, round)?;
         if !models.is_empty() {
             reports.push(describe(study, round, &models)?);
         }
@@ -105,7 +119,20 @@ pub fn reports(study: &Study) -> Result<Vec<Prescreen>> {
 }
 
 pub fn report(study: &Study, round: &Round) -> Result<Prescreen> {
-    describe(study, round, &study.model_readings(round)?)
+    describe(study, round, &readings(study, round)?)
+}
+
+/// Those of the protocol's models. A round that only models since removed have read keeps theirs,
+/// as they ordered its queue.
+fn readings(study: &Study, round: &Round) -> Result<Vec<ModelReadings>> {
+    let all = study.model_readings(round)?.into_iter();
+    let (listed, removed): (Vec<_>, _) = all.partition(|held| is_listed(study, held));
+    Ok(if listed.is_empty() { removed } else { listed })
+}
+
+fn is_listed(study: &Study, held: &ModelReadings) -> bool {
+    let mut models = study.protocol.llm.models.iter();
+    models.any(|model| rater_name(&model.name) == rater_name(&held.model))
 }
 
 fn describe(study: &Study, round: &Round, models: &[ModelReadings]) -> Result<Prescreen> {

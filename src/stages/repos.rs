@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::labels;
+use crate::domain::collection::Route;
 use crate::domain::repository::{
     Choice, Discovery, DiscoverySearch, Membership, Screening, Source,
 };
@@ -42,6 +43,12 @@ pub fn standing(study: &Study) -> Result<Standing> {
             }
         }
         None if included.is_empty() => {
+            let mut held = study.quick_coverage()?;
+            held.retain(|held| held.issues > 0);
+            if !held.is_empty() && held.iter().all(|held| held.route == Route::Imported) {
+                let count = counted(held.len(), "repository");
+                return Ok(Standing::done(format!("{count}, as in the imported files")));
+            }
             let command = if protocol.searches.is_empty() {
                 "add OWNER/NAME"
             } else {

@@ -15,8 +15,8 @@ use crate::domain::collection::Rename;
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::protocol::repositories::Tool;
 use crate::domain::repository::{
-    Candidate, Choice, Discovery, Inspection, ReporterMention, Screening, Selection, ToolFindings,
-    ToolUsage,
+    Candidate, Choice, Discovery, Inspection, Membership, ReporterMention, Screening, Selection,
+    ToolFindings, ToolUsage,
 };
 use crate::mlops::MentionFinder;
 
@@ -110,20 +110,25 @@ impl Study {
     /// The MLOps and LLMOps tools of projects and of reporters.
     pub fn tool_findings(&self) -> Result<ToolFindings> {
         let tools = &self.protocol.repositories.tools;
-        let (projects, reporters) = (self.inspections()?, self.reporter_mentions()?);
+        let (selection, present) = (self.selection()?, self.present_name()?);
+        let is_in_study = |inspection: &Inspection| {
+            let member = selection.member(&present(&inspection.repo));
+            member.is_some_and(|member| member.state != Membership::Dropped)
+        };
+        let (projects, dropped): (Vec<_>, _) =
+            self.inspections()?.into_iter().partition(is_in_study);
+        let reporters = self.reporter_mentions()?;
         let usage = tools.iter().map(|tool| ToolUsage {
             tool: tool.name.clone(),
             kind: tool.kind.clone(),
-            projects: (projects
-                .iter()
-                .filter(|p| p.tools().contains(&tool.name.as_str())))
-            .count(),
+            projects: projects.iter().filter(|p| p.uses(&tool.name)).count(),
             issues: reporters.iter().filter(|m| m.tool == tool.name).count(),
         });
         Ok(ToolFindings {
             usage: usage.collect(),
             issues_read: self.issues_within_dates()?,
             projects,
+            dropped,
             reporters,
         })
     }

@@ -1,6 +1,8 @@
 //! `rounds/NAME/`: a frozen sample, and one append-only file for each rater and adjudicator.
 //! Nothing here opens the corpus, so a clone of the study is enough.
 
+mod slips;
+
 use std::collections::HashSet;
 use std::fs;
 use std::io::Write;
@@ -88,6 +90,14 @@ impl Study {
             !self.round_names()?.iter().any(taken),
             "the round {name} exists, and a drawn round never changes; choose another name"
         );
+        let rounds = self.rounds()?;
+        let excludes = |round: &&Round| round.excluded_rounds.iter().any(taken);
+        if let Some(later) = rounds.iter().find(excludes) {
+            bail!(
+                "{} leaves out the items of a withdrawn round named {name}; choose another name",
+                later.name
+            );
+        }
         ensure!(
             self.logs(name, LABELS_FOLDER)?.is_empty(),
             "{} holds the labels of another sample; choose another name",
@@ -157,6 +167,17 @@ impl Study {
     /// One rater's labels. No other rater's file is opened.
     pub fn rater_labels(&self, round: &Round, name: &str) -> Result<Option<RaterLabels>> {
         read_log(&self.log_path(round, LABELS_FOLDER, name)?)
+    }
+
+    /// In lower case, everyone who has labelled or adjudicated in any round. No label is read.
+    pub fn rater_names(&self) -> Result<Vec<String>> {
+        let mut paths = Vec::new();
+        for round in self.round_names()? {
+            paths.extend(self.log_paths(&round, LABELS_FOLDER)?);
+            paths.extend(self.log_paths(&round, ADJUDICATIONS_FOLDER)?);
+        }
+        let names = paths.iter().filter_map(|path| path.file_stem()?.to_str());
+        Ok(names.sorted().dedup().map(str::to_owned).collect())
     }
 
     /// Appends labels, each an item's id with values from `Schema::read`, and returns once they are
@@ -266,12 +287,16 @@ impl Study {
         Ok(self.round_folder(&round.name).join(folder).join(file))
     }
 
+    fn log_paths(&self, round: &str, folder: &str) -> Result<Vec<PathBuf>> {
+        let mut paths = files::entries(&self.round_folder(round).join(folder))?;
+        paths.retain(|path| path.extension() == Some("jsonl".as_ref()));
+        Ok(paths)
+    }
+
     fn logs(&self, round: &str, folder: &str) -> Result<Vec<RaterLabels>> {
-        let paths = files::entries(&self.round_folder(round).join(folder))?;
-        let logs = paths
-            .iter()
-            .filter(|path| path.extension() == Some("jsonl".as_ref()));
-        let logs: Vec<RaterLabels> = logs.map(|path| read_log(path)).flatten_ok().try_collect()?;
+        let paths = self.log_paths(round, folder)?;
+        let logs = paths.iter().map(|path| read_log(path));
+        let logs: Vec<RaterLabels> = logs.flatten_ok().try_collect()?;
         let names = logs.iter().map(|log| log.rater.name.to_lowercase());
         if let Some(name) = names.duplicates().next() {
             bail!("two files in rounds/{round}/{folder} hold labels of {name}; remove the copy");
@@ -290,6 +315,12 @@ impl Study {
         ensure!(
             round.fictional || !rater.fictional,
             "a stand-in cannot label the real round {}",
+            round.name
+        );
+        // An annotator's page may have been open since before the round was withdrawn.
+        ensure!(
+            self.round(&round.name)?.drawn_at == round.drawn_at,
+            "{} was withdrawn and drawn again; start the command again",
             round.name
         );
         let path = self.log_path(round, folder, &rater.name)?;

@@ -111,13 +111,18 @@ impl TestStudy {
 
     /// The state that `status` gives a stage.
     pub fn state(&self, stage: &str) -> String {
+        self.standing(stage)["state"].as_str().unwrap().to_owned()
+    }
+
+    /// A stage's row in `status`.
+    pub fn standing(&self, stage: &str) -> Value {
         let status = self.json(&["status"]);
         let found = status
             .as_array()
             .unwrap()
             .iter()
             .find(|row| row["stage"] == stage);
-        found.unwrap()["state"].as_str().unwrap().to_owned()
+        found.unwrap().clone()
     }
 }
 

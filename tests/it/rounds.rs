@@ -5,6 +5,7 @@ mod decide;
 mod sample;
 mod server;
 mod sheets;
+mod slips;
 
 use serde_json::Value;
 

@@ -4,15 +4,17 @@ use itertools::Itertools;
 use serde_json::Value;
 
 use crate::cli::output::aligned;
-use crate::domain::answers::{Answer, Answers, Figures, Finding, Keywords, NamedTable, TOO_FEW};
-use crate::domain::protocol::analysis::Analysis;
+use crate::domain::answers::{
+    Answer, Answers, Figures, Finding, Keywords, NamedTable, Note, TOO_FEW,
+};
+use crate::domain::protocol::Protocol;
 use crate::domain::table::{Table, counted, thousands};
 use crate::progress::printable;
 
 const MOST_ROWS: usize = 10;
 
-pub fn describe(analysis: &Analysis, answers: &Answers) -> String {
-    let questions = analysis
+pub fn describe(protocol: &Protocol, answers: &Answers) -> String {
+    let questions = (protocol.analysis)
         .questions
         .iter()
         .zip(&answers.questions)
@@ -21,7 +23,7 @@ pub fn describe(analysis: &Analysis, answers: &Answers) -> String {
             let notes = answer
                 .notes
                 .iter()
-                .map(|note| printable(&note.to_string()).into_owned());
+                .map(|note| printable(&with_remedy(note, protocol)).into_owned());
             let tables = leading(answer).flat_map(|finding| finding.tables().into_iter().take(1));
             [bold(&heading)]
                 .into_iter()
@@ -64,6 +66,18 @@ pub fn readable(table: &Table) -> Table {
             .iter()
             .map(|row| shown.iter().map(|&index| cell(row, index)).collect()),
     )
+}
+
+fn with_remedy(note: &Note, protocol: &Protocol) -> String {
+    match note {
+        Note::NotAsked { field, .. } if protocol.labels.issue.field(field).is_none() => {
+            format!("{note} Add it as a [[labels.issue]] in study.toml, and draw a new round.")
+        }
+        Note::NotAsked { .. } => format!(
+            "{note} Label a round that has it; unless that is the largest, name it as `round` under [analysis]."
+        ),
+        _ => note.to_string(),
+    }
 }
 
 /// The first breakdown that has a figure to show, over all issues and by each kind of label.

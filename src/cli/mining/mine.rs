@@ -79,6 +79,9 @@ impl Arguments {
             }
             None => {}
         }
+        if failures == 0 {
+            progress::note("Next: `stargazer run`");
+        }
         Ok(outcome(failures))
     }
 }
@@ -122,6 +125,10 @@ fn print_summary(invocation: &Invocation, summary: &Summary) -> Result<usize> {
         ));
     }
     let mut cost = counted(usage.requests as usize, "request");
+    let own: u64 = repositories.iter().map(|mined| mined.tally.requests).sum();
+    if usage.requests > own {
+        cost += &format!(" ({} to look for what is new)", usage.requests - own);
+    }
     if usage.retries > 0 {
         cost += &format!(", {} of them repeated", usage.retries);
     }
@@ -139,7 +146,7 @@ fn print_summary(invocation: &Invocation, summary: &Summary) -> Result<usize> {
              `stargazer repos remove OWNER/NAME` gives a repository up"
         ));
     } else {
-        progress::note(format!("Mined {all} in {cost}\nNext: `stargazer run`"));
+        progress::note(format!("Mined {all} in {cost}"));
     }
     Ok(failures)
 }

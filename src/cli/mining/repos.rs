@@ -172,6 +172,13 @@ fn screen(invocation: &Invocation, options: &ScreenOptions) -> Result<Outcome> {
         counted(screened.requests as usize, "request"),
         counted(screened.inspected, "repository")
     ));
+    if study.screening()?.is_none() && !study.protocol.repositories.searches.is_empty() {
+        progress::note(
+            "Nothing is discovered yet, so only the repositories added by hand were read\n\
+             Next: `stargazer repos discover` to find more, or `stargazer mine` for these alone",
+        );
+        return Ok(outcome(screened.failed));
+    }
     let next = repos::standing(&study)?.command;
     progress::note(format!(
         "Next: `{}`",
@@ -256,17 +263,16 @@ fn print_funnel(invocation: &Invocation, study: &Study) -> Result<()> {
                 .drops
                 .iter()
                 .map(|drop| format!("-{} {}", drop.count, drop.reason));
-            let added =
-                (step.added > 0 && step.added < step.remaining).then(|| format!("+{}", step.added));
+            let added = (step.added > 0).then(|| format!("+{}", step.added));
             let pending = (step.pending > 0).then(|| format!("{} pending", step.pending));
             row![
                 step.criterion,
                 step.label,
-                step.remaining,
-                drops.chain(added).chain(pending).collect_vec()
+                drops.chain(added).chain(pending).collect_vec(),
+                step.remaining
             ]
         });
-        aligned(&Table::new(["", "step", "repositories", "change"], rows))
+        aligned(&Table::new(["", "step", "change", "remaining"], rows))
     })
 }
 
@@ -306,25 +312,33 @@ fn print_tools(invocation: &Invocation, with_evidence: bool) -> Result<()> {
     let ToolFindings {
         usage,
         projects,
+        dropped,
         issues_read,
         reporters,
     } = &findings;
     invocation.output.show(&findings, || {
         if !with_evidence {
-            let rows = usage
-                .iter()
-                .map(|u| row![u.tool, u.kind, u.projects, u.issues]);
-            return aligned(&Table::new(
-                ["tool", "kind", "projects using it", "reporters naming it"],
-                rows,
-            ));
+            let rows = usage.iter().map(|u| {
+                let others = dropped.iter().filter(|project| project.uses(&u.tool));
+                row![u.tool, u.kind, u.projects, u.issues, others.count()]
+            });
+            let columns = [
+                "tool",
+                "kind",
+                "projects using it",
+                "reporters naming it",
+                "dropped projects using it",
+            ];
+            return aligned(&Table::new(columns, rows));
         }
-        let in_files = projects.iter().flat_map(|project| {
-            project.evidence.iter().map(|e| {
+        let own = projects.iter().map(|project| (project, "project"));
+        let others = dropped.iter().map(|project| (project, "dropped project"));
+        let in_files = own.chain(others).flat_map(|(project, by)| {
+            project.evidence.iter().map(move |e| {
                 let line = e.line.map(|line| format!(":{line}")).unwrap_or_default();
                 row![
                     e.tool,
-                    "project",
+                    by,
                     project.repo,
                     format!("{}{line}", e.path),
                     e.text
@@ -351,8 +365,9 @@ fn print_tools(invocation: &Invocation, with_evidence: bool) -> Result<()> {
         ""
     };
     progress::note(format!(
-        "Read {} and {}{hint}",
+        "Read {} of the study, {} that it dropped, and {}{hint}",
         counted(projects.len(), "repository"),
+        dropped.len(),
         counted(*issues_read, "issue")
     ));
     Ok(())

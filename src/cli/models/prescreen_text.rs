@@ -48,8 +48,16 @@ pub fn report(report: &Prescreen) -> String {
     ];
     let mut parts = vec![aligned(&Table::new(columns, models))];
     parts.extend(report.agreement.as_ref().map(agreement));
+    let order = match report
+        .queue
+        .iter()
+        .any(|queued| queued.confidence.is_some())
+    {
+        true => "by rising confidence",
+        false => "in the seeded order, as no model gave a probability",
+    };
     parts.push(format!(
-        "Queue: {}, then {} with no verdict, then {} by rising confidence. People still label all \
+        "Queue: {}, then {} with no verdict, then {} {order}. People still label all \
          {}:\n`stargazer annotate {} --as NAME`",
         counted(report.count(Reason::Disagreement), "disagreement"),
         report.count(Reason::NoVerdict),

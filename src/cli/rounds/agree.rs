@@ -8,8 +8,10 @@ use clap::Args;
 use super::agreement_text;
 use crate::cli::Invocation;
 use crate::domain::rater::RaterKind;
+use crate::domain::round::ItemKind;
 use crate::progress;
 use crate::stages::agree::{self, SheetRequest};
+use crate::stats::agreement::panel::Outcome;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -71,6 +73,25 @@ impl Arguments {
         let study = invocation.study()?;
         let round = study.round(&self.round.context("name a round, or a --sheet")?)?;
         let report = agree::report(&study, &round)?;
-        output.show(&report, || agreement_text::of_round(&report, self.details))
+        output.show(&report, || agreement_text::of_round(&report, self.details))?;
+        let settle = format!(
+            "settle the disagreements with `stargazer adjudicate {} --as NAME`",
+            round.name
+        );
+        let redraw = agree::redraw_command(&study, &round)?;
+        match (report.verdict.outcome, round.kind) {
+            (Outcome::Fail, ItemKind::Issue) => progress::note(format!(
+                "Next: {settle}, write what they teach into codebook.md, and test that on new \
+                 issues: `{redraw}`. This round's verdict stays as it is"
+            )),
+            (Outcome::Fail, _) => progress::note(format!(
+                "Next: {settle}, and write what they teach into codebook.md for later rounds"
+            )),
+            (Outcome::Undefined, ItemKind::Issue) => progress::note(format!(
+                "Next: the test needs items that get both answers, so draw a larger round: `{redraw}`"
+            )),
+            _ => {}
+        }
+        Ok(())
     }
 }

@@ -77,6 +77,7 @@ impl Annotate {
     pub fn run(self, invocation: &Invocation) -> Result<()> {
         let study = invocation.study()?;
         let round = study.round(&self.round)?;
+        labels::warn_of_mistyped_name(&study, &round, &self.rater)?;
         let rater = Rater::new(self.rater, RaterKind::Human);
         let session = Session::open(study, round, rater, Task::Annotate)?;
         self.page.serve(invocation, session)
@@ -87,6 +88,9 @@ impl Adjudicate {
     pub fn run(self, invocation: &Invocation) -> Result<()> {
         let study = invocation.study()?;
         let round = study.round(&self.round)?;
+        if let Some(name) = &self.adjudicator {
+            labels::warn_of_mistyped_name(&study, &round, name)?;
+        }
         let person = self
             .adjudicator
             .map(|name| Rater::new(name, RaterKind::Human));
@@ -166,7 +170,7 @@ fn side_by_side(round: &Round, disputes: &[Dispute]) -> String {
     let labels = disputes.iter().flat_map(|dispute| &dispute.labels);
     let raters = labels
         .map(|label| label.rater.name.as_str())
-        .sorted()
+        .sorted_by_key(|name| name.to_lowercase())
         .dedup()
         .collect_vec();
     let mut rows = Vec::new();

@@ -24,6 +24,8 @@ pub enum Command {
     Import(Import),
     /// List the rounds, and how far each rater is
     Status,
+    /// Move a person's labels and decisions in a round from a mistyped name to the right one
+    Rename(Rename),
 }
 
 #[derive(Args)]
@@ -61,6 +63,19 @@ pub struct Import {
     worksheet: Option<String>,
 }
 
+#[derive(Args)]
+pub struct Rename {
+    /// The round
+    round: String,
+    /// The mistyped name
+    old: String,
+    /// The right name
+    new: String,
+    /// Go on although both names have labelled an item; its later label stands
+    #[arg(long)]
+    merge: bool,
+}
+
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum SheetFormat {
     /// With drop-downs and the codebook
@@ -74,6 +89,7 @@ impl Command {
             Self::Export(export) => export.run(invocation),
             Self::Import(import) => import.run(invocation),
             Self::Status => status(invocation),
+            Self::Rename(rename) => rename.run(invocation),
         }
     }
 }
@@ -88,6 +104,9 @@ impl Export {
             (None, Some(Some(Format::Csv)) | None) => SheetFormat::Csv,
             (None, Some(_)) => bail!("end the file's name in .xlsx or .csv, or give --format"),
         };
+        if let Some(name) = &self.rater {
+            labels::warn_of_mistyped_name(&study, &round, name)?;
+        }
         let sheet = labels::sheet(&study, &round, self.rater.as_deref())?;
         let write = |out: &mut (dyn Write + Send)| match format {
             SheetFormat::Xlsx => sheet.write_xlsx(out),
@@ -105,10 +124,10 @@ impl Export {
         study.check_output(&path)?;
         let file = path.display();
         ensure!(
-            self.force || !path.exists(),
+            self.force || !path.is_file(),
             "{file} exists and may hold labels; name another file, or add --force"
         );
-        files::replace(&path, |out| write(out))?;
+        files::output(&path, |out| write(out))?;
         progress::note(format!(
             "Wrote {} to {file}\nOnce it is filled in: `stargazer labels import {} {file} --as {}`",
             counted(round.items.len(), round.kind.noun()),
@@ -123,6 +142,7 @@ impl Import {
     fn run(self, invocation: &Invocation) -> Result<()> {
         let (study, _lock) = invocation.study_for_writing()?;
         let (round, rater) = (study.round(&self.round)?, Rater::new(self.rater, self.kind));
+        labels::warn_of_mistyped_name(&study, &round, &rater.name)?;
         let done = labels::import(
             &study,
             &round,
@@ -136,6 +156,20 @@ impl Import {
                 rater.name, rater.kind, done.added, done.corrected, done.unchanged, done.remaining
             )
         })
+    }
+}
+
+impl Rename {
+    fn run(self, invocation: &Invocation) -> Result<()> {
+        let (study, _lock) = invocation.study_for_writing()?;
+        let (round, Self { old, new, .. }) = (study.round(&self.round)?, &self);
+        let items = study.rename_rater(&round, old, new, self.merge)?;
+        progress::note(format!(
+            "{old}'s labels of {} are now {new}'s; the file as it was is in rounds/{}/renamed",
+            counted(items, round.kind.noun()),
+            round.name
+        ));
+        Ok(())
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use serde_json::json;
 
+use crate::analysis::can_answer;
 use crate::cli::Invocation;
 use crate::cli::output::aligned;
 use crate::domain::round::{Allocation, ItemKind, Precision, Round, Source};
@@ -96,6 +97,9 @@ impl Arguments {
                 counted(drawn, noun)
             ));
         }
+        if round.kind == ItemKind::Issue {
+            warn_of_unasked_fields(&study, &round);
+        }
         let mut design = json!(round);
         design["round"] = json!(name);
         invocation
@@ -158,6 +162,21 @@ impl Arguments {
             exclude,
             ..usual
         })
+    }
+}
+
+/// Before people work, names each question of shares that their labels cannot answer.
+fn warn_of_unasked_fields(study: &Study, round: &Round) {
+    for question in &study.protocol.analysis.questions {
+        if let Some(share) = &question.share
+            && !can_answer(&round.schema, &share.of)
+        {
+            progress::warn(format!(
+                "the form has no field {0}, so only the rules will answer {1}. For people's answer, \
+                 add {0} as a [[labels.issue]] in study.toml, run `stargazer withdraw {2}` and draw again",
+                share.of, question.id, round.name
+            ));
+        }
     }
 }
 

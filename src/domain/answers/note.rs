@@ -10,8 +10,14 @@ use crate::domain::table::{counted, thousands};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "note", rename_all = "kebab-case")]
 pub enum Note {
-    /// No round has human labels of the field yet.
+    /// People have decided no issue yet.
     NoHumanLabels,
+    /// People have labelled `round`, whose form lacks the question's field.
+    NotAsked { round: String, field: String },
+    /// The form of `round` has the question's field, and no decided issue has an answer to it.
+    Unanswered { round: String, field: String },
+    /// A round behind a table of human labels failed the protocol's test, for this `reason`.
+    AgreementFailed { round: String, reason: String },
     /// The rules do not label `field`, so a table by it needs human labels.
     NeedsHumanLabels { field: String },
     /// The round behind a table of human labels, or several as `pilot + main`; `decided` of its
@@ -42,6 +48,17 @@ impl fmt::Display for Note {
                     f,
                     "There are no human labels yet: these figures rest on the rules alone."
                 )
+            }
+            Self::NotAsked { round, field } => write!(
+                f,
+                "The form of round {round} has no field {field}, so people's labels do not answer this question."
+            ),
+            Self::Unanswered { round, field } => write!(
+                f,
+                "No decided issue of round {round} has an answer to {field}, so people's labels do not answer this question."
+            ),
+            Self::AgreementFailed { round, reason } => {
+                write!(f, "Round {round} failed the agreement test: {reason}.")
             }
             Self::NeedsHumanLabels { field } => {
                 write!(

@@ -49,8 +49,10 @@ pub struct ReporterMention {
 pub struct ToolFindings {
     /// One row per tool of the lexicon, in its order.
     pub usage: Vec<ToolUsage>,
-    /// Every inspected repository, those that use no tool included.
+    /// Every inspected repository that the study has not dropped, those that use no tool included.
     pub projects: Vec<Inspection>,
+    /// The other inspected repositories, which `usage` does not count.
+    pub dropped: Vec<Inspection>,
     /// How many issues were read for mentions.
     pub issues_read: usize,
     /// One entry per issue and tool, by repository and number.
@@ -61,13 +63,17 @@ pub struct ToolFindings {
 pub struct ToolUsage {
     pub tool: String,
     pub kind: String,
-    /// How many inspected repositories use it.
+    /// How many of the `projects` use it.
     pub projects: usize,
     /// How many issues' authors name it.
     pub issues: usize,
 }
 
 impl Inspection {
+    pub fn uses(&self, tool: &str) -> bool {
+        self.evidence.iter().any(|evidence| evidence.tool == tool)
+    }
+
     /// The tools in use, each once, in alphabetical order.
     pub fn tools(&self) -> Vec<&str> {
         let mut tools: Vec<&str> = self.evidence.iter().map(|e| e.tool.as_str()).collect();

@@ -139,10 +139,15 @@ impl Field {
     }
 
     fn measure(&self, text: &str) -> Result<Measure, String> {
-        let parts = (text.split_once(['=', ':'])).or_else(|| text.rsplit_once(' '));
-        let (kind, number) = parts.ok_or_else(|| {
-            let example = self.options.first().map_or("kind", String::as_str);
-            format!("{text:?} is not a metric; write it as {example}=2.5")
+        let spaced = || (text.rsplit_once(' ')).filter(|(kind, _)| self.option(kind).is_ok());
+        let (kind, number) = text.split_once(['=', ':']).or_else(spaced).ok_or_else(|| {
+            let kind = self.options.first().map_or("kind", String::as_str);
+            let number = text.split(' ').find(|word| read_number(word).is_ok());
+            format!(
+                "{text:?} is not a metric; write its kind and no unit, as in {kind}={}. The kinds are {}",
+                number.unwrap_or("2.5"),
+                self.options.join(", ")
+            )
         })?;
         Ok(Measure {
             kind: self.option(kind.trim())?,

@@ -26,9 +26,9 @@ struct Categories<'a> {
 }
 
 struct Category {
-    /// Its first spelling, and the line of that.
+    /// Its first spelling, and the row of that.
     name: String,
-    line: u64,
+    row: u64,
     /// Those in which it occurs.
     columns: Vec<usize>,
 }
@@ -52,7 +52,7 @@ pub fn categorise<'a>(
     };
     let mut answer = |row: &'a Row, column: usize| {
         let members = members(row.cell(column))?.into_iter();
-        let names = members.map(|text| categories.name(text, row.line, column));
+        let names = members.map(|text| categories.name(text, row.number, column));
         Some(names.sorted().dedup().collect())
     };
     let items = (rows.iter())
@@ -74,14 +74,14 @@ pub fn is_plain_answer(text: &str) -> bool {
 }
 
 impl<'a> Categories<'a> {
-    fn name(&mut self, text: &'a str, line: u64, column: usize) -> String {
+    fn name(&mut self, text: &'a str, row: u64, column: usize) -> String {
         let index = *self.spellings.entry(text).or_insert_with(|| {
             let name = plain_spelling(text, self.is_yes_no);
             let entry = self.found.entry(fold(&name));
             let index = entry.index();
             entry.or_insert(Category {
                 name,
-                line,
+                row,
                 columns: Vec::new(),
             });
             index
@@ -96,7 +96,7 @@ impl<'a> Categories<'a> {
     fn lone(&self) -> Option<String> {
         let lone = (self.found.values())
             .filter(|category| category.columns.len() == 1)
-            .map(|category| format!("{:?} (line {})", category.name, category.line))
+            .map(|category| format!("{:?} (row {})", category.name, category.row))
             .join(", ");
         (!lone.is_empty()).then(|| format!("given by one rater only, so perhaps mistyped: {lone}"))
     }

@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 
 use super::columns::{headed, letter, letters};
+use super::problems::Problems;
 use crate::domain::protocol::labels::{Field, RESERVED_NAMES};
 use crate::domain::rater::Rater;
 use crate::domain::round::label::{Label, Values};
@@ -27,19 +28,20 @@ struct Reader<'a> {
     /// The column of each field that has one.
     fields: IndexMap<&'a str, usize>,
     id_columns: Vec<usize>,
-    /// By item, with the line that gave them.
+    /// By item, with the number of the row that gave them.
     labels: IndexMap<String, (u64, Values)>,
-    problems: Vec<String>,
+    problems: Problems,
 }
 
 /// The values of each item whose row has any answer. A field that has no column keeps its value in
-/// `earlier`. Fails with every bad cell at once.
+/// `earlier`. Fails with every bad cell at once; the study's `rounds` serve to say whose sheet it is.
 pub fn read(
     path: &Path,
     worksheet: Option<&str>,
     round: &Round,
     rater: &Rater,
     earlier: &IndexMap<String, Label>,
+    rounds: &[Round],
 ) -> Result<IndexMap<String, Values>> {
     let criteria = round.schema.criteria().map(|field| &field.name).join(", ");
     let header = Header {
@@ -59,7 +61,7 @@ pub fn read(
         fields: field_columns(round, header)?,
         id_columns: id_columns.collect(),
         labels: IndexMap::new(),
-        problems: Vec::new(),
+        problems: Problems::default(),
     };
     let stated = [
         ("rater", rater.name.as_str(), "; name that rater with --as"),
@@ -70,13 +72,13 @@ pub fn read(
     let find = round.item_finder();
     for row in sheet.rows {
         match row {
-            Err(bad) => reader.problems.push(bad.to_string()),
+            Err(bad) => reader.problems.add_unreadable(bad),
             Ok(row) if reader.has_answers(&row) => {
                 for &(column, (name, value, advice)) in stated.iter().flatten() {
                     let cell = row.cell(column);
                     if !cell.is_empty() && cell.to_lowercase() != value.to_lowercase() {
                         let problem = format!("the row's {name} is {cell}, not {value}{advice}");
-                        reader.report(&row, column, &problem);
+                        reader.problems.add(&row, column, problem);
                     }
                 }
                 reader.read(&row, &find);
@@ -84,7 +86,7 @@ pub fn read(
             Ok(_) => {}
         }
     }
-    reader.finish(path)
+    reader.finish(path, rounds)
 }
 
 impl<'a> Reader<'a> {
@@ -99,11 +101,12 @@ impl<'a> Reader<'a> {
             .unwrap_or_default();
         let item = find(row.cell(id_column));
         if item.is_none() {
-            let problem = match row.cell(id_column) {
-                "" => "the row has answers and no id".to_owned(),
-                id => format!("{id:?} is not an item of {}", self.round.name),
-            };
-            self.report(row, id_column, &problem);
+            match row.cell(id_column) {
+                "" => {
+                    (self.problems).add(row, id_column, "the row has answers and no id".to_owned())
+                }
+                _ => self.problems.add_stranger(row, id_column),
+            }
         }
         let earlier = item.and_then(|item| Some(&self.earlier.get(&item.id)?.values));
         let typed = (self.fields.iter()).map(|(&name, &column)| (name, row.cell(column)));
@@ -111,33 +114,29 @@ impl<'a> Reader<'a> {
             (Err(problems), _) => {
                 for problem in problems {
                     let column = self.fields.get(problem.field.as_str()).copied();
-                    self.report(row, column.unwrap_or(id_column), &problem.message);
+                    self.problems
+                        .add(row, column.unwrap_or(id_column), problem.message);
                 }
             }
             (Ok(values), Some(item)) => {
                 let entry = self.labels.entry(item.id.clone());
-                let (line, first) = entry.or_insert_with(|| (row.line, values.clone()));
+                let (number, first) = entry.or_insert_with(|| (row.number, values.clone()));
                 if *first != values {
-                    let problem = format!("{} has other answers on line {line}", item.id);
-                    self.report(row, id_column, &problem);
+                    let problem = format!("{} has other answers in row {number}", item.id);
+                    self.problems.add(row, id_column, problem);
                 }
             }
             (Ok(_), None) => {}
         }
     }
 
-    fn report(&mut self, row: &Row, column: usize, problem: &str) {
-        let (line, letter, name) = (row.line, letter(column), self.header.cell(column));
-        (self.problems).push(format!("line {line}, column {letter} ({name}): {problem}"));
-    }
-
-    fn finish(self, path: &Path) -> Result<IndexMap<String, Values>> {
-        let file = path.display();
+    fn finish(self, path: &Path, rounds: &[Round]) -> Result<IndexMap<String, Values>> {
+        let (file, count) = (path.display(), self.problems.count());
         ensure!(
-            self.problems.is_empty(),
+            count == 0,
             "{file} has {}, so nothing was imported:\n  {}",
-            counted(self.problems.len(), "problem"),
-            self.problems.join("\n  ")
+            counted(count, "problem"),
+            (self.problems.lines(self.header, self.round, rounds)).join("\n  ")
         );
         ensure!(!self.labels.is_empty(), "{file} has no labelled row");
         let labels = self.labels.into_iter();

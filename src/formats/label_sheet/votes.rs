@@ -30,7 +30,7 @@ const SUMMARIES: [&str; 12] = [
 pub struct Votes {
     /// For each row, each rater's answer.
     pub items: Vec<Vec<Answer>>,
-    /// Which columns and lines were read.
+    /// Which columns and rows were read.
     pub range: String,
     /// What was left out, and what may be mistyped.
     pub warnings: Vec<String>,
@@ -53,15 +53,15 @@ pub fn read(path: &Path, worksheet: Option<&str>, raters: &[String], sets: bool)
     let mut warnings = Vec::new();
     while let Some(row) = rows.pop_if(|row| found.is_summary(row)) {
         warnings.push(format!(
-            "line {} sums up the others, so it is left out",
-            row.line
+            "row {} sums up the others, so it is left out",
+            row.number
         ));
     }
     let (Some(first), Some(last)) = (rows.first(), rows.last()) else {
         bail!(
-            "{} has no answers below line {}",
+            "{} has no answers below row {}",
             path.display(),
-            found.first.line
+            found.first.number
         );
     };
     for (&column, name) in columns.iter().zip(raters) {
@@ -79,8 +79,8 @@ pub fn read(path: &Path, worksheet: Option<&str>, raters: &[String], sets: bool)
         .join("");
     let letters = letters(columns, ", ");
     let range = format!(
-        "Read columns {letters}{worksheet}, lines {} to {}",
-        first.line, last.line
+        "Read columns {letters}{worksheet}, rows {} to {}",
+        first.number, last.number
     );
     let (items, doubts) = categorise(&rows, columns, sets)?;
     warnings.extend(doubts);

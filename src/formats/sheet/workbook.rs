@@ -60,6 +60,7 @@ pub fn read(bytes: &[u8], wanted: Option<&str>) -> Result<Vec<Worksheet>> {
             if rows.last().is_none_or(|row| row.line != line) {
                 rows.push(Row {
                     line,
+                    number: line,
                     cells: Vec::new(),
                 });
             }

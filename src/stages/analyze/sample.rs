@@ -12,7 +12,9 @@ use crate::domain::protocol::analysis::Predictor;
 use crate::domain::rater::RaterKind;
 use crate::domain::round::decision::Decision;
 use crate::domain::round::{Item, ItemKind, Round, Source};
+use crate::stages::agree;
 use crate::stages::sample::stratum;
+use crate::stats::agreement::panel::Outcome;
 use crate::study::Study;
 
 /// The least share of the frame that a model must have labelled. One that had read little but the
@@ -130,8 +132,16 @@ impl Design {
             ))),
             Some(predictor) => Some(self.predictions(study, predictor, populations.len())?),
         };
+        let mut failed = Vec::new();
+        for &name in &names {
+            let verdict = agree::human_verdict(study, &study.round(name)?)?;
+            if verdict.outcome == Outcome::Fail {
+                failed.push((name.clone(), verdict.reason));
+            }
+        }
         let sample = Sample {
             round: names.iter().join(" + "),
+            failed,
             schema: round.schema.clone(),
             populations,
             outside,

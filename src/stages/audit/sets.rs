@@ -1,5 +1,5 @@
-//! How many issues each way of selecting keeps. Counting takes a pass over the corpus, so the result
-//! is stored.
+//! How many of the issues within the protocol's dates each way of selecting keeps. Counting takes a
+//! pass over the corpus, so the result is stored.
 
 use anyhow::Result;
 

@@ -1,6 +1,6 @@
 //! Applies the automatic criteria, and gathers what people and the MLOps lexicon need.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
@@ -21,6 +21,7 @@ use crate::mlops::{FileScanner, file_kind};
 use crate::progress::{self, Progress};
 use crate::study::Study;
 
+const NOT_FOUND: &str = "not found";
 const MAX_README_BYTES: usize = 100_000;
 /// Of a repository's workflows and manifests, this many are read, those nearest its root first.
 const MAX_FILES: usize = 300;
@@ -57,7 +58,11 @@ pub fn screen(study: &Study, options: &ScreenOptions) -> Result<ScreenSummary> {
     let scanner = FileScanner::new(&protocol.tools)?;
     let (discovery, earlier) = (study.discovery()?, study.screening()?);
     let selection = study.selection_after(earlier.as_ref())?;
-    let nominated = earlier.into_iter().flat_map(|earlier| earlier.nominated);
+    let was_screened = earlier.is_some();
+    let nominated = earlier.into_iter().flat_map(|earlier| {
+        let missing = not_found(&earlier.nominated, &earlier.repositories);
+        (earlier.nominated.into_iter()).filter(move |name| !missing.contains(name))
+    });
     let nominated = alphabetical(nominated.chain(options.nominated.clone()));
     let found = discovery.iter().flat_map(|found| &found.repositories);
     let names = alphabetical(found.chain(&nominated).cloned());
@@ -65,7 +70,7 @@ pub fn screen(study: &Study, options: &ScreenOptions) -> Result<ScreenSummary> {
         .filter(|member| member.source != Source::Funnel)
         .map(|member| member.repo.clone())
         .collect_vec();
-    let has_funnel = discovery.is_some() || !names.is_empty();
+    let has_funnel = was_screened || discovery.is_some() || !names.is_empty();
     ensure!(
         has_funnel || !by_hand.is_empty(),
         "there is nothing to screen; run `stargazer repos discover`, or name repositories"
@@ -75,6 +80,14 @@ pub fn screen(study: &Study, options: &ScreenOptions) -> Result<ScreenSummary> {
     let facts = screener.facts(&alphabetical(names.iter().chain(&by_hand).cloned()))?;
     let facts_of = |name: &String| &facts[&name.to_lowercase()];
     let repositories = screener.judge(names.iter().map(|name| (name, facts_of(name))));
+    let missing = not_found(&nominated, &repositories);
+    if !missing.is_empty() {
+        progress::warn(format!(
+            "GitHub has no {}. This funnel counts that as {NOT_FOUND}; the next screening forgets \
+             the name unless it is given again",
+            missing.join(", ")
+        ));
+    }
     let readable = |with_dropped: bool| {
         let wanted = (repositories.iter()).filter(move |r| with_dropped || r.dropped.is_none());
         wanted.filter_map(|screened| screened.facts.as_ref())
@@ -275,6 +288,17 @@ fn check_ids(protocol: &Repositories) -> Result<()> {
     Ok(())
 }
 
+/// Those of `names` that GitHub does not know, which may be mistyped.
+fn not_found(names: &[String], screened: &[Screened]) -> Vec<String> {
+    let is_missing = |s: &&Screened| s.dropped.as_ref().is_some_and(|d| d.reason == NOT_FOUND);
+    let missing = screened.iter().filter(is_missing);
+    let missing: HashSet<String> = missing.map(|s| s.name.to_lowercase()).collect();
+    let names = names
+        .iter()
+        .filter(|name| missing.contains(&name.to_lowercase()));
+    names.cloned().collect()
+}
+
 fn warn_of_unreadable<'a>(added_by_hand: impl Iterator<Item = &'a String>) {
     let names = added_by_hand.collect_vec();
     if !names.is_empty() {
@@ -289,7 +313,7 @@ fn warn_of_unreadable<'a>(added_by_hand: impl Iterator<Item = &'a String>) {
 fn drop_reason(error: &github::Error) -> String {
     match error {
         github::Error::Blocked(_) => "blocked",
-        github::Error::NotFound => "not found",
+        github::Error::NotFound => NOT_FOUND,
         _ => "not readable with this token",
     }
     .to_owned()

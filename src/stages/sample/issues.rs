@@ -9,7 +9,9 @@ use super::population::{NO_VALUE, Population, Request};
 use crate::domain::filtered::{BUILT_IN_FIELDS, FilteredIssue};
 use crate::domain::protocol::Protocol;
 use crate::domain::protocol::labels::{Field, FieldKind, Schema};
+use crate::domain::repository::Membership;
 use crate::domain::round::{Item, ItemKind, Round};
+use crate::domain::table::counted;
 use crate::stages::filter;
 use crate::study::Study;
 
@@ -29,6 +31,14 @@ pub fn draw(study: &Study, request: &Request, excluded: &[Item]) -> Result<Round
         _ => protocol.labels.issue.clone(),
     };
     let corpus = study.corpus()?;
+    if corpus.issue_count()? == 0 {
+        let waiting = study.selection()?.in_state(Membership::Pending).count();
+        ensure!(
+            waiting == 0,
+            "the study has no issues to draw; for a round of the {} that people have yet to decide on, add `--kind repositories`",
+            counted(waiting, "repository")
+        );
+    }
     corpus.require_issues()?;
     filter::run(study)?;
     let keys = excluded.iter().filter_map(Item::issue_key);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 
 use super::population::{NO_VALUE, Population, Request};
@@ -32,10 +32,14 @@ pub fn draw(study: &Study, request: &Request, excluded: &[Item]) -> Result<Round
     });
     let schema = Schema::new(fields.chain([Field::note()]).collect())?;
     let candidates = study.candidates()?;
-    ensure!(
-        !candidates.is_empty(),
-        "no repository has passed the automatic criteria; run `stargazer repos screen` first"
-    );
+    if candidates.is_empty() {
+        let advice = match (study.screening()?, study.discovery()?) {
+            (Some(_), _) => "`stargazer repos funnel` shows what dropped them",
+            (None, Some(_)) => "run `stargazer repos screen` first",
+            (None, None) => "run `stargazer repos discover`, then `stargazer repos screen`",
+        };
+        bail!("no repository has passed the automatic criteria; {advice}");
+    }
     let excluded = present_names(study, excluded)?;
     let mut population = Population::new();
     for candidate in candidates {

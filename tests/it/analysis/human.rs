@@ -270,3 +270,22 @@ fn a_model_predicts_only_once_it_has_read_the_frame() {
     );
     assert_contains(&caption(&study, TABLE), "draw on model labels");
 }
+
+#[test]
+fn a_question_that_people_were_not_asked_or_did_not_answer_says_so() {
+    let study = study();
+    study.edit_protocol("of = \"symptom\"", "of = 'place'");
+    let drawn = study.ok(&["sample", "main", "--size", "20"]);
+    assert_contains(&drawn.stderr, "the form has no field place");
+    let note = || study.json(&["analyze"])["questions"][0]["notes"][0].take();
+    assert_eq!(note()["note"], "no-human-labels");
+
+    label(&study, "main", &["rater-a"], |_| Some("yes,heat,"));
+    assert_contains(
+        &study.ok(&["analyze"]).stdout,
+        "The form of round main has no field place",
+    );
+    study.edit_protocol("of = 'place'", "of = 'mood'");
+    study.edit_protocol("\"repo\", \"mood\"", "");
+    assert_eq!(note()["note"], "unanswered");
+}

@@ -181,3 +181,9 @@ fn the_archive_overwrites_nothing_else() {
         assert!(std::fs::read(study.path(name)).unwrap() == before);
     }
 }
+
+#[test]
+fn a_file_is_not_looked_for_in_the_folder_of_the_study() {
+    let message = TestStudy::empty().fails(&["-C", "study", "package", "--verify", "a.zip"]);
+    assert_contains(&message, "from the working folder, not from that of -C");
+}

@@ -73,6 +73,8 @@ fn a_screening_gives_each_drop_its_reason_and_each_survivor_its_evidence() {
         batch(&[json!({"object": {"text": "numpy\ndvc[s3]", "isTruncated": false}})]),
     ];
     github.expect(&mut screen(), 0, replies);
+    let forgotten_kind = study.fails(&["sample", "screening"]);
+    assert_contains(&forgotten_kind, "add `--kind repositories`");
 
     let list = study.json(&["repos", "list"]);
     assert_eq!(
@@ -110,6 +112,17 @@ fn a_screening_gives_each_drop_its_reason_and_each_survivor_its_evidence() {
         json!([{"tool": "dvc", "kind": "MLOps", "projects": 1, "issues": 1}])
     );
     assert_eq!(tools["projects"][0]["evidence"][0]["line"], 2);
+
+    study.ok(&["repos", "remove", "o/r"]);
+    let tools = study.json(&["repos", "mlops"]);
+    assert_eq!(
+        json!([
+            tools["usage"][0]["projects"],
+            tools["projects"],
+            tools["dropped"][0]["repo"]
+        ]),
+        json!([0, [], "o/r"])
+    );
 
     study.ok(&["repos", "add", "o/small", "OLD/r"]);
     let funnel = study.json(&["repos", "funnel"]);
@@ -174,4 +187,33 @@ fn the_template_can_mine_at_once_and_an_imported_corpus_is_done() {
             "o/r#1\n"
         );
     }
+}
+
+#[test]
+fn a_study_that_only_imports_has_no_repository_to_choose() {
+    let study = TestStudy::new("blank");
+    assert_eq!(study.state("repositories"), "pending");
+    study.import(&[harness::issue(1, "Slow", "")]);
+    assert_eq!(
+        study.standing("repositories")["detail"],
+        "1 repository, as in the imported files"
+    );
+}
+
+#[test]
+fn a_mistyped_name_is_in_one_funnel_only() {
+    let (github, study) = (GitHub::start(), TestStudy::new("blank"));
+    study.extend_protocol(MANUAL_AND_TOOL);
+    let draw = ["sample", "screening", "--kind", "repositories"];
+    assert_contains(&study.fails(&draw), "stargazer repos discover");
+    let screen = |name| github.command(&study, &["repos", "screen", name]);
+    let absent = [batch(&[Value::Null]), status(404, "{}")];
+    let (finished, _) = github.expect(&mut screen("o/smal"), 0, absent);
+    assert_contains(&finished.stderr, "GitHub has no o/smal");
+    let small = facts("o/small", 199, false);
+    github.expect(&mut screen("o/small"), 0, [batch(&[small])]);
+    assert_eq!(
+        each(&study.json(&["repos", "list"]), "repo"),
+        json!(["o/small"])
+    );
 }

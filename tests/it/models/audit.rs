@@ -189,3 +189,27 @@ fn an_audit_that_no_model_could_read_stays_pending() {
     );
     assert_eq!(study.state("audit"), "pending");
 }
+
+#[test]
+fn issues_outside_the_dates_count_in_no_set_and_a_grown_corpus_wants_a_new_audit() {
+    let (study, server) = (corpus(1), truthful());
+    study.extend_protocol("[mining]\nfrom = 2025-01-01");
+    let mut old = issue(21, "Real: slow, high latency", "");
+    old["created_at"] = json!("2024-01-01T00:00:00Z");
+    study.import(&[old]);
+    let audit = report(&study, &server, &["audit"]);
+    assert_eq!(
+        json!([
+            audit["sets"]["corpus"],
+            audit["sets"]["grid"],
+            audit["changed_since_draw"]
+        ]),
+        json!([20, 4, false])
+    );
+    assert_eq!(study.state("audit"), "done");
+    study.import(&[issue(22, "Another", "")]);
+    assert_eq!(
+        study.standing("audit")["detail"],
+        "audit: drawn from 20 issues, and there are now 21"
+    );
+}

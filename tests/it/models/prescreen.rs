@@ -6,7 +6,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::server::{Act, Server, says, verdict};
+use super::server::{Act, Server, completion, says, verdict};
 use super::{ask, lines, report, study_with_round};
 use crate::harness::{assert_contains, issue};
 
@@ -194,4 +194,20 @@ fn a_dry_run_shows_the_folded_text_and_asks_nothing() {
         "Title: Slow\n\nSee:\n[...]\nWhy?"
     );
     assert!(server.requests().is_empty());
+}
+
+#[test]
+fn a_model_removed_from_the_protocol_orders_nothing() {
+    let study = study_with_round(&issues(3));
+    let server = Server::start(|request| {
+        let answer = json!({"include": request.model() == "b", "category": "Speed"});
+        Act::Answer(200, completion(&answer.to_string()))
+    });
+    let reason = || report(&study, &server, &["prescreen", "r"])["queue"][0]["reason"].take();
+    assert_eq!(reason(), "disagreement");
+    study.edit_protocol("name = \"b\"", "name = \"c\"");
+    assert_eq!(reason(), "agreement");
+    let shown = ask(&study, &server, &["prescreen", "r"]).stdout;
+    assert_contains(&shown, "a-1b / c");
+    assert_contains(&shown, "3 in the seeded order");
 }

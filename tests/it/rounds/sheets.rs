@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{label, round_of};
+use super::{label, round_of, votes};
 use crate::harness::{TestStudy, assert_contains, issue};
 
 const CLEAN: &str = "id,include,resource_category,cohort,backends,hardware,metrics,note\n\
@@ -81,13 +81,13 @@ fn every_bad_cell_is_listed_and_nothing_is_imported() {
     let message = study.fails(&["labels", "import", "r1", "bad.csv", "--as", "rater-a"]);
     for part in [
         "7 problems, so nothing was imported",
-        "line 3, column B (include): \"maybe\" is neither yes nor no",
-        "line 3, column C (resource_category): \"Memroy\" is not one of Memory,",
-        "line 3, column D (metrics): 1.250 can be read two ways",
-        "line 4, column A (id): \"o/r#9\" is not an item of r1",
-        "line 5, column A (id): the row has answers and no id",
-        "line 6, column A (id): o/r#1 has other answers on line 2",
-        "line 7, column B (include): needs a yes or a no",
+        "row 3, column B (include): \"maybe\" is neither yes nor no",
+        "row 3, column C (resource_category): \"Memroy\" is not one of Memory,",
+        "row 3, column D (metrics): 1.250 can be read two ways",
+        "row 4, column A (id): \"o/r#9\" is not an item of r1",
+        "row 5, column A (id): the row has answers and no id",
+        "row 6, column A (id): o/r#1 has other answers in row 2",
+        "row 7, column B (include): needs a yes or a no",
     ] {
         assert_contains(&message, part);
     }
@@ -146,4 +146,46 @@ fn an_issues_text_is_no_formula_and_an_answer_keeps_no_token() {
             .contains(&token)
     );
     assert_eq!(label(&study, "r1", "rater-a", &sheet)["unchanged"], 1);
+}
+
+#[test]
+fn a_mistake_in_every_row_is_said_once_by_the_spreadsheets_row_numbers() {
+    let (study, ids) = round_of(5);
+    study.ok(&["sample", "r2", "--from", "all", "--size", "1"]);
+    label(&study, "r1", "rater-a", &votes("include", &ids, "nnnnn"));
+    study.ok(&["labels", "export", "r1", "--as", "rater-a", "-o", "a.csv"]);
+    let import = |round, rater| study.fails(&["labels", "import", round, "a.csv", "--as", rater]);
+
+    let message = import("r1", "rater-b");
+    assert_eq!(message.lines().count(), 2, "{message}");
+    assert_contains(&message, "rows 2 to 6, column");
+    let message = import("r2", "rater-a");
+    assert_eq!(message.lines().count(), 3, "{message}");
+    assert_contains(&message, "is this a sheet of r1?");
+
+    study.write("a.csv", "id,include,metrics\no/r#1,no,12 tokens/s");
+    assert_contains(&import("r1", "rater-a"), "no unit, as in decode_tps=12.");
+}
+
+#[test]
+fn a_required_field_left_empty_is_named_at_import_and_at_adjudication() {
+    let (study, _) = round_of(2);
+    label(&study, "r1", "rater-a", CLEAN);
+    study.write("b.csv", "id,include,cohort\no/r#1,yes,pc\no/r#2,no,");
+    let take = "adjudicate r1 --as rater-c --item o/r#1 --take rater-b --why clear";
+    for command in ["labels import r1 b.csv --as rater-b", take] {
+        let warnings = study.ok(&command.split(' ').collect::<Vec<_>>()).stderr;
+        assert_contains(&warnings, "field resource_category is empty for o/r#1;");
+        assert!(!warnings.contains("cohort"), "{warnings}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_sheet_is_written_through_a_link() {
+    let (study, _) = round_of(1);
+    study.write("shared.csv", "");
+    std::os::unix::fs::symlink("shared.csv", study.path("link.csv")).unwrap();
+    study.ok(&["labels", "export", "r1", "-o", "link.csv", "--force"]);
+    assert_contains(&study.read("shared.csv"), "o/r#1");
 }

@@ -95,6 +95,15 @@ fn portuguese(note: &Note) -> String {
         Note::NoHumanLabels => {
             "Ainda não há rótulos humanos: estes números dependem apenas das regras.".to_owned()
         }
+        Note::NotAsked { round, field } => format!(
+            "O formulário da rodada {round} não tem o campo {field}, e os rótulos humanos não respondem a esta questão."
+        ),
+        Note::Unanswered { round, field } => format!(
+            "Nenhuma issue decidida da rodada {round} tem resposta para {field}, e os rótulos humanos não respondem a esta questão."
+        ),
+        Note::AgreementFailed { round, .. } => {
+            format!("A rodada {round} não passou no teste de concordância.")
+        }
         Note::NeedsHumanLabels { field } => {
             format!("Só os anotadores rotulam {field}; sua tabela exige rótulos humanos.")
         }
