@@ -60,15 +60,23 @@ fn files(folder: &Path) -> BTreeMap<String, String> {
 }
 
 /// The numbers of the issues that the explorer lists as `label`, in a study of [`issues`].
-fn listed(study: &TestStudy, label: &str) -> Vec<u64> {
+fn listed(study: &TestStudy, label: &str) -> Vec<i64> {
     let fields = files(&study.path("site/data")).into_values();
     let mut values = fields
         .filter_map(|script| {
-            serde_json::from_str::<Vec<(String, Vec<u64>)>>(script.split_once('=')?.1).ok()
+            serde_json::from_str::<Vec<(String, Vec<i64>)>>(script.split_once('=')?.1).ok()
         })
         .flatten();
     let (_, steps) = values.find(|(value, _)| value == label).expect(label);
-    let number = |end| 1 + steps[..=end].iter().sum::<u64>();
+    let ones = |&step: &i64| {
+        if step < 0 {
+            vec![1; -step as usize]
+        } else {
+            vec![step]
+        }
+    };
+    let steps: Vec<i64> = steps.iter().flat_map(ones).collect();
+    let number = |end| 1 + steps[..=end].iter().sum::<i64>();
     (0..steps.len()).map(number).collect()
 }
 

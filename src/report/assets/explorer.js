@@ -85,10 +85,17 @@
     });
   const loadOnce = cached(load);
 
-  /** @param {number[]} steps */
+  /** @param {number[]} steps Differences, with `-n` for `n` ones in a row. */
   function summed(steps) {
-    const sums = new Uint32Array(steps);
-    for (let at = 1; at < sums.length; at++) sums[at] += sums[at - 1];
+    let length = 0;
+    for (let at = 0; at < steps.length; at++) length += steps[at] < 0 ? -steps[at] : 1;
+    const sums = new Uint32Array(length);
+    for (let at = 0, filled = 0, sum = 0; at < steps.length; at++) {
+      for (let ones = -steps[at]; ones > 0; ones--) sums[filled++] = ++sum;
+      if (steps[at] < 0) continue;
+      sum += steps[at];
+      sums[filled++] = sum;
+    }
     return sums;
   }
 
@@ -468,13 +475,14 @@
     const row = corpus.find(name);
     if (row !== undefined) return resultItem(corpus, row);
     const lower = name.toLowerCase();
-    const held = corpus.index.repositories.find(([known]) => known.toLowerCase() === lower);
+    const at = corpus.index.repositories.findIndex(([known]) => known.toLowerCase() === lower);
+    const held = corpus.index.repositories[at];
     const address = url ?? (held && `${held[1]}/${held[0]}`);
     const issues = held
       ? make(
           "a",
           { href: href(new URLSearchParams({ repo: held[0] })) },
-          counted(held[2].length, "issue", "issues"),
+          counted(corpus.numbers[at].length, "issue", "issues"),
         )
       : "not in the corpus";
     const meta = make("span", { className: "meta" }, issues);

@@ -1,5 +1,7 @@
 //! The index as the files that explorer.js loads.
 
+use std::iter::repeat_n;
+
 use anyhow::Result;
 use itertools::Itertools;
 use serde_json::{Value, json};
@@ -103,9 +105,17 @@ fn descriptions<'a>(record: &'a Record) -> Vec<(String, &'a String)> {
     rules.chain(reasons).collect()
 }
 
-/// Ascending numbers as the differences between them, which are short to write.
-fn steps(numbers: &[u32]) -> Vec<u32> {
+/// Ascending numbers as the differences between them, with `-n` for `n` ones in a row. A
+/// collection or a population is then a few numbers, however many issues it holds.
+fn steps(numbers: &[u32]) -> Vec<i64> {
     let earlier = [0].iter().chain(numbers);
-    let pairs = numbers.iter().zip(earlier);
-    pairs.map(|(number, earlier)| number - earlier).collect()
+    let differences = numbers
+        .iter()
+        .zip(earlier)
+        .map(|(number, earlier)| i64::from(number - earlier));
+    let runs = differences.dedup_with_count().flat_map(|run| match run {
+        (count @ 2.., 1) => repeat_n(-(count as i64), 1),
+        (count, step) => repeat_n(step, count),
+    });
+    runs.collect()
 }
