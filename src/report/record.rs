@@ -149,6 +149,12 @@ impl Record<'_> {
         }
     }
 
+    /// The latest round of issues that a person has begun, or else the latest.
+    pub fn current_round(&self) -> Option<&RoundRecord> {
+        let rounds = self.rounds_of(ItemKind::Issue);
+        rounds.max_by_key(|held| held.has_people())
+    }
+
     pub fn round(&self, name: &str) -> Option<&RoundRecord> {
         self.rounds.iter().find(|held| held.round.name == name)
     }

@@ -23,6 +23,8 @@ pub fn page<'a>(record: &'a Record, site: &mut Site) -> Page {
     page.lede = "Language models read a round from the annotators' codebook, so that people meet the doubtful items first. People still read the whole sample, and see no model's verdict.".into();
     if record.standing("pre-screen").state != StageState::Done {
         page.pending("The pre-screen", record.standing("pre-screen"));
+    } else if record.prescreens.is_empty() {
+        page.paragraph("This study did not use a pre-screen, which is optional.");
     }
     let with_round = |prescreen: &'a Prescreen| Some((prescreen, record.round(&prescreen.round)?));
     for (index, (prescreen, held)) in record

@@ -20,7 +20,7 @@ use crate::{cells, prose, say, text};
 
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("rounds", "Labelling");
-    if let Some(latest) = record.rounds_of(ItemKind::Issue).next_back() {
+    if let Some(latest) = record.current_round() {
         let round = &latest.round;
         let included = latest
             .decisions

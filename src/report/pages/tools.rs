@@ -49,7 +49,7 @@ fn projects(page: &mut Page, record: &Record, site: &mut Site) {
         count(&|project| !project.evidence.is_empty(), "that use a tool").text(English),
         " of the ",
         count(&|_| true, "inspected for tools").worded(English.repositories(tools.projects.len())),
-        " inspected."
+        " inspected, leaving out any that the selection dropped."
     ];
     let rows = ranked(tools, |usage| usage.projects).map(|usage| {
         let uses = |project: &Inspection| project.evidence.iter().any(|e| e.tool == usage.tool);

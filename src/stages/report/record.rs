@@ -126,7 +126,10 @@ fn forget_given_up(record: &mut Record) {
 
 /// Rewrites the details in which `status` names raters, since such a name is often a login.
 fn withhold_names(record: &mut Record) {
-    let labelling = record.rounds_of(ItemKind::Issue).next_back().map(|held| {
+    let under_way = record
+        .current_round()
+        .filter(|held| held.has_people() && !held.is_decided());
+    let labelling = under_way.map(|held| {
         let (round, decided) = (&held.round, thousands(held.decided()));
         let issues = counted(round.items.len(), "issue");
         format!("{decided} of {issues} decided in round “{}”", round.name)
