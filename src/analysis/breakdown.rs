@@ -5,14 +5,12 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::material::Material;
+use super::material::{Material, TIMES};
 use crate::domain::answers::{Count, ShareGroup, ShareRow, Shares};
 use crate::domain::issue::IssueKey;
 
 /// Stands for the value of an issue that has none.
 pub(super) const NONE: &str = "(none)";
-
-const TIMES: [&str; 2] = ["year", "quarter"];
 
 /// The two fields of one table.
 #[derive(Clone, Copy)]

@@ -119,7 +119,8 @@ impl Sample {
             table.estimate(self.populations.len(), &read, &mut shares);
         }
         let n = Count::of(entries.iter().map(|(key, _)| *key));
-        let notes = self.notes(&read);
+        let mut notes = self.notes(&read);
+        notes.extend(material.undated(breakdown.fields()));
         Some(variant.finding(RaterKind::Human, n, notes, Figures::Shares(shares)))
     }
 

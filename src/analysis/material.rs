@@ -10,6 +10,8 @@ use crate::domain::rater::RaterKind;
 use crate::stats::comparison::{benjamini_hochberg, holm};
 use crate::stats::interval::wilson;
 
+pub(super) const TIMES: [&str; 2] = ["year", "quarter"];
+
 /// The corpus as the answers see it.
 pub struct Material<'a> {
     pub analysis: &'a Analysis,
@@ -43,6 +45,19 @@ impl Material<'_> {
             .and_then(|w| self.cases.level(&w.field, &w.value));
         let stays = move |case: &&Case| left_out.is_none_or(|level| !case.has(level));
         self.cases.all().iter().filter(stays)
+    }
+
+    /// The note for a table by `fields`, if one is a time and no issue has a date.
+    pub(super) fn undated<'f>(&self, mut fields: impl Iterator<Item = &'f str>) -> Option<Note> {
+        let time = self
+            .cases
+            .field(fields.find(|field| TIMES.contains(field))?)?;
+        let is_undated = |case| self.cases.values(case, time).is_empty();
+        self.cases
+            .all()
+            .iter()
+            .all(is_undated)
+            .then_some(Note::Undated)
     }
 
     /// `hits` of `n` with its interval; `None` for too few.

@@ -82,6 +82,7 @@ fn table(material: &Material, rate: &Rate, by: &[String], variant: Variant) -> F
     let held =
         |holding| Some(holdings.iter().filter(|&&own| own == holding).count()).filter(|&n| n > 0);
     let notes = [
+        material.undated(by.iter().map(String::as_str)),
         held(Holding::Searched).map(|repositories| Note::Searched { repositories }),
         held(Holding::Unknown).map(|repositories| Note::TakenAsWhole { repositories }),
     ];

@@ -66,7 +66,8 @@ fn by_rules(material: &Material, breakdown: Breakdown, variant: Variant) -> Opti
     }
     let mut n = Count::of(entries.iter().map(|(key, _)| *key));
     describe(&mut n, cases, variant, None);
-    Some(variant.finding(RaterKind::Rule, n, Vec::new(), Figures::Shares(shares)))
+    let notes = Vec::from_iter(material.undated(breakdown.fields()));
+    Some(variant.finding(RaterKind::Rule, n, notes, Figures::Shares(shares)))
 }
 
 /// Names the kept issues that have `values` by conditions, where these can say it. They are shorter

@@ -60,9 +60,9 @@ pub fn standing(study: &Study) -> Result<Standing> {
         (.., Some(later)) => Standing::pending(detail, labels::annotate_command(&later)),
         (Outcome::Fail, ..) => Standing::pending(
             format!("{detail}; revise codebook.md and draw again"),
-            redraw_command(study, &round)?,
+            redraw_command(study)?,
         ),
-        (Outcome::Undefined, ..) => Standing::pending(detail, redraw_command(study, &round)?),
+        (Outcome::Undefined, ..) => Standing::pending(detail, redraw_command(study)?),
         _ => Standing::pending(detail, format!("stargazer agree {name}")),
     };
     for other in study.rounds_of(ItemKind::Issue)? {
@@ -81,10 +81,14 @@ pub fn human_verdict(study: &Study, round: &Round) -> Result<Verdict> {
     Ok(compare(&round.inclusion_only(), &people, test).verdict)
 }
 
-/// The command that draws issues which neither `round` nor the rounds that it left out have.
-pub fn redraw_command(study: &Study, round: &Round) -> Result<String> {
-    let mut read = study.round_names()?;
-    read.retain(|name| round.excluded_rounds.contains(name) || *name == round.name);
+/// The command that draws issues which no person has labelled in any round of issues.
+pub fn redraw_command(study: &Study) -> Result<String> {
+    let mut read = Vec::new();
+    for round in study.rounds_of(ItemKind::Issue)? {
+        if labels::is_begun(study, &round)? {
+            read.push(round.name);
+        }
+    }
     Ok(format!(
         "stargazer sample ROUND --exclude {}",
         read.join(",")

@@ -85,16 +85,17 @@ pub fn standing(study: &Study) -> Result<Standing> {
 pub fn current_round(study: &Study) -> Result<Option<(Round, Option<Round>)>> {
     let mut newest = None;
     for round in study.rounds_of(ItemKind::Issue)?.into_iter().rev() {
-        if study
-            .round_labels(&round)?
-            .iter()
-            .any(RaterLabels::is_human)
-        {
+        if is_begun(study, &round)? {
             return Ok(Some((round, newest)));
         }
         newest.get_or_insert(round);
     }
     Ok(newest.map(|round| (round, None)))
+}
+
+/// Whether a person has labelled any item.
+pub fn is_begun(study: &Study, round: &Round) -> Result<bool> {
+    Ok(study.round_labels(round)?.iter().any(RaterLabels::is_human))
 }
 
 pub fn annotate_command(round: &Round) -> String {

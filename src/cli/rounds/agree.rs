@@ -78,7 +78,7 @@ impl Arguments {
             "settle the disagreements with `stargazer adjudicate {} --as NAME`",
             round.name
         );
-        let redraw = agree::redraw_command(&study, &round)?;
+        let redraw = agree::redraw_command(&study)?;
         match (report.verdict.outcome, round.kind) {
             (Outcome::Fail, ItemKind::Issue) => progress::note(format!(
                 "Next: {settle}, write what they teach into codebook.md, and test that on new \

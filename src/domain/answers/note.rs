@@ -36,6 +36,8 @@ pub enum Note {
     Searched { repositories: usize },
     /// So many repositories were imported or are partly mined, and are taken to be whole.
     TakenAsWhole { repositories: usize },
+    /// The table is by year or quarter, and no issue says when it was opened.
+    Undated,
     /// Nothing is held constant.
     Pooled,
 }
@@ -97,6 +99,7 @@ impl fmt::Display for Note {
                 "Rates are among the issues held, which for {} may not be the whole tracker.",
                 counted(*repositories, "repository")
             ),
+            Self::Undated => write!(f, "No issue has a date."),
             Self::Pooled => write!(
                 f,
                 "Nothing is held constant here, so a difference may have another cause."

@@ -85,6 +85,14 @@ mod tests {
     use super::*;
 
     #[test]
+    fn labels_that_were_moved_aside_are_cleaned_alike() {
+        for folder in ["_withdrawn/r", "r/renamed"] {
+            let name = format!("rounds/{folder}/labels/a.jsonl");
+            assert_eq!(cleaned(&name, "\"@someone\"\n"), "\"@user_1\"\n");
+        }
+    }
+
+    #[test]
     fn only_the_lines_that_hold_something_change() {
         let lines = "{ \"note\": \"fine\" }\n{\"note\": \"ask @someone or\\nlead@example.org\"}\n{\"note\": \"to";
         assert_eq!(

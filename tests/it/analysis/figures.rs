@@ -310,3 +310,25 @@ fn the_order_of_import_changes_nothing() {
     all.reverse();
     assert_eq!(boxes(&all).json(&["analyze"]), forwards);
 }
+
+#[test]
+fn a_table_by_year_says_when_no_issue_has_a_date() {
+    let dated = issues(&[(2, "Trouble.")]);
+    let mut undated = dated.clone();
+    for issue in &mut undated {
+        issue["created_at"].take();
+    }
+    for (issues, is_said) in [(dated, false), (undated, true)] {
+        let study = boxes(&issues);
+        study.edit_protocol(r#"["repo", "mood"]"#, "['year']");
+        study.edit_protocol(r#"["box", "format"]"#, "['year']");
+        for table in ["q1-symptom-by-year-rule", "q2-year-rule"] {
+            let caption = caption(&study, table);
+            assert_eq!(
+                caption.contains("No issue has a date"),
+                is_said,
+                "{caption}"
+            );
+        }
+    }
+}

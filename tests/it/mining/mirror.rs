@@ -121,7 +121,12 @@ fn one_bad_repository_stops_neither_the_others_nor_passes() {
     assert_eq!(study.json(&["collections", "list"]), json!([]));
 
     study.ok(&["repos", "remove", "a/blocked"]);
-    github.mine(&study, &["--as", "round-1"], 0, [survey(1, 9)]);
+    let (finished, _) = github.mine(&study, &["--as", "round-1"], 0, [survey(1, 9)]);
+    assert_contains(&finished.stderr, "in 1 request (1 to look for what is new)");
+    assert_contains(
+        &finished.stderr,
+        "collections/round-1\nNext: `stargazer run`",
+    );
     assert_eq!(study.read("collections/round-1/members.txt"), "o/r#1\n");
     assert_eq!(
         study.read("collections/round-1/protocol/study.toml"),

@@ -205,3 +205,15 @@ fn only_the_pages_own_requests_are_answered() {
     );
     assert!(study.export("labels").is_empty());
 }
+
+#[test]
+fn a_page_left_open_saves_nothing_into_a_withdrawn_round_or_its_successor() {
+    let (study, ids) = round_of(1);
+    let server = Server::start(&study, "annotate", "rater-a");
+    let save = || server.save(&ids[0], json!({"include": "no"}));
+    study.ok(&["withdraw", "r1"]);
+    assert_ne!(save().0, 200);
+    study.ok(&["sample", "r1", "--from", "all"]);
+    assert_contains(&save().1.to_string(), "withdrawn and drawn again");
+    assert!(study.export("labels").is_empty());
+}

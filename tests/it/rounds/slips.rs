@@ -133,6 +133,10 @@ fn a_failed_round_has_a_next_step_and_is_named_by_what_rests_on_it() {
         study.standing("agreement")["detail"],
         "second: pass, Cohen's kappa 1.0000 reaches 0.61 (human-human); main failed"
     );
+    assert_contains(
+        &study.ok(&["agree", "main"]).stderr,
+        "--exclude main,second",
+    );
     let analysis = study.ok(&["analyze"]);
     assert_contains(&analysis.stderr, "rest on main, which failed");
     assert_contains(

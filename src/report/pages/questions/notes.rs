@@ -123,6 +123,7 @@ fn portuguese(note: &Note) -> String {
             "As taxas consideram só as issues armazenadas, e a coleta de {} pode estar incompleta.",
             language.repositories(*repositories)
         ),
+        Note::Undated => "Nenhuma issue tem data.".to_owned(),
         Note::Pooled => {
             "Nenhuma variável é controlada, e uma diferença pode ter outra causa.".to_owned()
         }
