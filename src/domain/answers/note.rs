@@ -53,11 +53,11 @@ impl fmt::Display for Note {
             }
             Self::NotAsked { round, field } => write!(
                 f,
-                "The form of round {round} has no field {field}, so people's labels do not answer this question."
+                "The form of round “{round}” has no field “{field}”, so people's labels do not answer this question."
             ),
             Self::Unanswered { round, field } => write!(
                 f,
-                "No decided issue of round {round} has an answer to {field}, so people's labels do not answer this question."
+                "No decided issue of round “{round}” has an answer to “{field}”, so people's labels do not answer this question."
             ),
             Self::AgreementFailed { round, reason } => {
                 write!(f, "Round {round} failed the agreement test: {reason}.")

@@ -283,7 +283,7 @@ fn a_question_that_people_were_not_asked_or_did_not_answer_says_so() {
     label(&study, "main", &["rater-a"], |_| Some("yes,heat,"));
     assert_contains(
         &study.ok(&["analyze"]).stdout,
-        "The form of round main has no field place",
+        "The form of round “main” has no field “place”",
     );
     study.edit_protocol("of = 'place'", "of = 'mood'");
     study.edit_protocol("\"repo\", \"mood\"", "");

@@ -96,10 +96,10 @@ fn portuguese(note: &Note) -> String {
             "Ainda não há rótulos humanos: estes números dependem apenas das regras.".to_owned()
         }
         Note::NotAsked { round, field } => format!(
-            "O formulário da rodada {round} não tem o campo {field}, e os rótulos humanos não respondem a esta questão."
+            "O formulário da rodada “{round}” não tem o campo “{field}”, e os rótulos humanos não respondem a esta questão."
         ),
         Note::Unanswered { round, field } => format!(
-            "Nenhuma issue decidida da rodada {round} tem resposta para {field}, e os rótulos humanos não respondem a esta questão."
+            "Nenhuma issue decidida da rodada “{round}” tem resposta para “{field}”, e os rótulos humanos não respondem a esta questão."
         ),
         Note::AgreementFailed { round, .. } => {
             format!("A rodada {round} não passou no teste de concordância.")
