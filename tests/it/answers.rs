@@ -128,6 +128,6 @@ fn a_question_that_the_form_does_not_ask_says_so() {
     study.ok(&["run"]);
     assert_contains(
         &study.read("site/question-rq1.html"),
-        "The form of round “pilot” has no field “speed”",
+        "put “speed” on the form under [[labels.issue]]",
     );
 }

@@ -17,7 +17,7 @@ pub struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     /// While no answer has human labels, it is the latest round of issues whose agreement has a
-    /// value, or else the latest.
+    /// value, or else the latest that a person has begun, or else the latest.
     pub fn of(record: &'a Record) -> Option<Self> {
         let answers = record.answers.iter().flat_map(|answers| &answers.questions);
         let mut notes = answers
@@ -28,7 +28,9 @@ impl<'a> Sample<'a> {
             .or_else(|| {
                 let newest = || record.rounds_of(ItemKind::Issue).rev();
                 let measured = newest().find(|held| held.agreement.verdict.value.is_some());
-                let held = measured.or_else(|| newest().next())?;
+                let held = measured
+                    .or_else(|| newest().find(|held| held.has_people()))
+                    .or_else(|| newest().next())?;
                 Some(Self {
                     rounds: vec![held],
                     drawn: held.round.items.len(),

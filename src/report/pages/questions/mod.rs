@@ -102,16 +102,16 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
         page.heading("What is missing");
         page.paragraph(missing(record, question, language));
     }
-    if answer.notes.contains(&Note::NoHumanLabels) {
-        let standing = match notes::unasked(record, question) {
-            Some((_, field)) => {
-                let advice = format!(
-                    "put “{field}” on the form under [[labels.issue]], and draw a new round"
-                );
-                Standing::pending(advice, "stargazer sample ROUND")
-            }
-            None => record.standing("labelling").clone(),
-        };
+    let awaited = answer.notes.iter().find_map(|note| match note {
+        Note::NoHumanLabels => Some(record.standing("labelling").clone()),
+        Note::NotAsked { field, .. } => {
+            let advice =
+                format!("put “{field}” on the form under [[labels.issue]], and draw a new round");
+            Some(Standing::pending(advice, "stargazer sample ROUND"))
+        }
+        _ => None,
+    });
+    if let Some(standing) = awaited {
         page.pending("Human labels", &standing);
     }
     page

@@ -5,7 +5,6 @@ use itertools::Itertools;
 use super::writer::Writer;
 use crate::domain::answers::{Finding, Note};
 use crate::domain::protocol::analysis::Question;
-use crate::domain::round::ItemKind;
 use crate::report::Record;
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
@@ -15,7 +14,9 @@ use crate::{prose, say};
 impl Writer<'_> {
     /// Adds the finding's notes and whose labels it rests on.
     pub(super) fn noted(&mut self, mut exhibit: Exhibit, finding: &Finding) -> Exhibit {
-        for note in &finding.notes {
+        // The sample's warning and the headline say these.
+        let is_said = |note: &&Note| matches!(note, Note::AgreementFailed { .. } | Note::Undated);
+        for note in finding.notes.iter().filter(|note| !is_said(note)) {
             exhibit = match Sample::noted(self.record, note) {
                 Some(sample) => self.sampled(exhibit, &sample),
                 None => exhibit.remark(worded(note, self.language)),
@@ -63,26 +64,7 @@ pub fn missing(record: &Record, question: &Question, language: Language) -> Stri
         .answer(question)
         .into_iter()
         .flat_map(|answer| &answer.notes);
-    let explained = |note: &Note| match (note, unasked(record, question)) {
-        (Note::NoHumanLabels, Some((round, field))) => say!(
-            language,
-            "The form of round “{round}” has no field “{field}”, so these figures rest on the rules alone.",
-            "O formulário da rodada “{round}” não tem o campo “{field}”, e estes números dependem apenas das regras."
-        ),
-        _ => worded(note, language),
-    };
-    notes.map(explained).unique().join(" ")
-}
-
-/// The latest round of issues and the question's field, if that round's form lacks the field.
-pub(super) fn unasked<'a>(
-    record: &'a Record,
-    question: &'a Question,
-) -> Option<(&'a str, &'a str)> {
-    let field = question.share.as_ref()?.of.as_str();
-    let held = record.rounds_of(ItemKind::Issue).next_back()?;
-    let is_unasked = held.decided() > 0 && held.round.schema.field(field).is_none();
-    is_unasked.then_some((&held.round.name, field))
+    notes.map(|note| worded(note, language)).unique().join(" ")
 }
 
 fn worded(note: &Note, language: Language) -> String {
