@@ -31,6 +31,8 @@ pub struct Candidates<'a> {
     facts: Vec<usize>,
     /// Whether an only fact holds for every run.
     spreads: bool,
+    /// Whether the author also speaks of the only fact's rival, such as the unquantized model.
+    contested: bool,
     mentions: Mentions<usize>,
     /// Of outranked facts that share no detail with the others: a laptop beside a phone, but not
     /// the phone's chip.
@@ -55,6 +57,7 @@ impl<'a> Candidates<'a> {
             found,
             in_document,
             spreads: true,
+            contested: false,
             mentions: mentions(&facts),
             strangers: mentions(&outranked),
             facts,
@@ -107,8 +110,24 @@ impl<'a> Candidates<'a> {
             .into_iter()
             .take_while(|&part| self.mentions.within(part).is_empty())
             .find_map(|part| self.strangers.only_in(part));
-        let fact = (stranger.or_else(|| self.sole())).or_else(|| self.mentions.owner(measured))?;
+        let sole = self.sole().filter(|_| !self.contested);
+        let fact = stranger
+            .or(sole)
+            .or_else(|| self.mentions.owner(measured))?;
         (!self.is_rivalled(fact, measured)).then_some(fact)
+    }
+
+    fn names_a_rival(&self, document: &Document) -> bool {
+        let Some(rivals) = self.sole().and_then(|fact| self.found[fact].rivals) else {
+            return false;
+        };
+        let sentences = (0..document.sentences.len()).map(|at| document.whole(at));
+        let mut prose = sentences.filter(|&sentence| document.zone(sentence) == Zone::Prose);
+        prose.any(|sentence| {
+            let own = self.mentions.within(sentence);
+            let mut found = document.find(rivals, sentence);
+            found.any(|rival| !own.iter().any(|(at, _)| at.contains(rival)))
+        })
     }
 
     /// Whether the number goes with words for something else, as "GPU" is to the backend `cpu`.
@@ -172,9 +191,12 @@ pub fn pair(
     let mixed = mixed
         .map(|candidates| &candidates.lexicon.name)
         .collect_vec();
+    let compares = !readings.iter().map(|reading| reading.kind).all_unique();
     for candidates in &mut lexicons {
         let other = candidates.lexicon.varies_with.as_ref();
         candidates.spreads = other.is_none_or(|other| !mixed.contains(&other));
+        candidates.contested =
+            compares && candidates.in_document && candidates.names_a_rival(document);
     }
     let ties = ties(document, &lexicons);
     let untied = |mut facts: Combination| {

@@ -338,3 +338,44 @@ fn the_exclusion_rules_alone_reject_only_what_they_name() {
     assert!(excluded("Feature request: dark mode"));
     assert!(!excluded("Crash at start"));
 }
+
+#[test]
+fn a_figure_is_a_cost_only_where_the_author_minds_it() {
+    let timing = "```\neval time = 9000 ms / 27 runs (3.00 tokens per second)\n```\n";
+    for (title, body, is_cost) in [
+        (
+            "Arc card",
+            format!("{timing}That number seems very poor."),
+            true,
+        ),
+        ("Arc card", timing.to_owned(), false),
+        (
+            "Hints",
+            "The text appears 6 seconds after I stop.".into(),
+            true,
+        ),
+        ("Q3_K_S prints dots, Q8_0 is fine", String::new(), true),
+        (
+            "Does the rate include loading?",
+            "I get 14 tok/s.".into(),
+            false,
+        ),
+        (
+            "Upload rejected",
+            "It gives 25 tok/s on my phone.".into(),
+            false,
+        ),
+        ("v2.1 is out", "The OOM on start is fixed.".into(), false),
+        (
+            "Long text",
+            "It says the input is too long to process.".into(),
+            false,
+        ),
+    ] {
+        assert_eq!(
+            assess(title, &body).criteria["cost"].passed,
+            is_cost,
+            "{title}: {body}"
+        );
+    }
+}

@@ -396,3 +396,11 @@ fn a_guess_is_no_measurement() {
             .is_empty()
     );
 }
+
+#[test]
+fn an_only_format_takes_no_number_that_may_be_the_unquantized_models() {
+    let body = "I compare the raw model with its copy.\nThe AWQ one gives 20 tok/s.\n\
+        Next run.\nSame prompt.\nSame seed.\nIt gives 30 tok/s.";
+    assert_eq!(runs(body), ["AWQ 20", "30"]);
+    assert_eq!(values("quantizations", "See layers/fp8.py for it"), "");
+}
