@@ -129,7 +129,7 @@ impl Shortlist {
             .map(|(term, _)| Query::parse(&format!("\"{term}\"")))
             .try_collect()?;
         Ok(Self {
-            matcher: Matcher::new(&queries)?,
+            matcher: Matcher::new(&queries),
             terms,
         })
     }

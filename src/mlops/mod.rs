@@ -24,7 +24,7 @@ fn phrase_matcher<'a>(phrases: impl IntoIterator<Item = &'a String>) -> Result<M
             .with_context(|| format!("cannot use {phrase:?} of [repositories] in study.toml"))
     };
     let queries: Vec<Query> = phrases.into_iter().map(parse).collect::<Result<_>>()?;
-    Matcher::new(&queries)
+    Ok(Matcher::new(&queries))
 }
 
 fn excerpt(issue: &Issue, span: Span) -> String {

@@ -1,6 +1,5 @@
 //! Evaluates many queries against an issue in one pass over its text.
 
-use anyhow::Result;
 use indexmap::IndexMap;
 use itertools::Itertools;
 
@@ -42,7 +41,7 @@ const BODY: u8 = 2;
 const COMMENTS: u8 = 4;
 
 impl Matcher {
-    pub fn new<'a>(queries: impl IntoIterator<Item = &'a Query>) -> Result<Self> {
+    pub fn new<'a>(queries: impl IntoIterator<Item = &'a Query>) -> Self {
         let mut phrases = IndexMap::new();
         let queries: Vec<_> = queries
             .into_iter()
@@ -57,13 +56,13 @@ impl Matcher {
                 None => always_awake.push(query),
             }
         }
-        Ok(Self {
+        Self {
             finder: PhraseFinder::new(phrases.keys()),
             phrases: phrases.into_values().collect(),
             woken_by,
             always_awake,
             queries,
-        })
+        }
     }
 
     /// The phrase that [`Matches::phrases`] gives by `index`.

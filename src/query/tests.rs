@@ -19,7 +19,6 @@ fn issue(title: &str, body: &str, comments: &[String]) -> Issue {
 
 fn hits(query: &str, issue: &Issue) -> bool {
     Matcher::new([&Query::parse(query).unwrap()])
-        .unwrap()
         .matches(issue)
         .queries
         == [0]
@@ -153,7 +152,7 @@ fn the_grid_agrees_with_a_brute_force_matcher() {
         .iter()
         .map(|query| Query::parse(&query.text).unwrap())
         .collect();
-    let matcher = Matcher::new(&parsed).unwrap();
+    let matcher = Matcher::new(&parsed);
     // Each query as groups of alternatives, all of which must occur.
     let mut groups: Vec<Vec<String>> = queries[..352]
         .iter()

@@ -96,7 +96,7 @@ pub fn explain(study: &Study, key: &IssueKey) -> Result<Explanation> {
     } = Assessor::new(&protocol.filter)?.assess(&issue);
     let (queries, parsed): (Vec<_>, Vec<_>) =
         grid::queries(&protocol.vocabulary)?.into_iter().unzip();
-    let hits = Matcher::new(&parsed)?.matches(&issue).queries;
+    let hits = Matcher::new(&parsed).matches(&issue).queries;
     let is_within_dates = protocol.mining.includes(&issue.head);
     let reason =
         outside(protocol.frame, is_within_dates, !hits.is_empty()).or(drop_reason.as_deref());

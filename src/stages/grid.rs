@@ -101,7 +101,7 @@ impl Grid {
         let (queries, parsed): (Vec<_>, Vec<_>) = queries(vocabulary)?.into_iter().unzip();
         Ok(Self {
             ids: queries.into_iter().map(|query| query.id).collect(),
-            matcher: Matcher::new(&parsed)?,
+            matcher: Matcher::new(&parsed),
         })
     }
 

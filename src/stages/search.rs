@@ -32,7 +32,7 @@ pub struct ShownHit {
 
 /// Every hit, by repository and number.
 pub fn hits(study: &Study, query: &Query) -> Result<Vec<Hit>> {
-    let matcher = Matcher::new([query])?;
+    let matcher = Matcher::new([query]);
     let find = |issue: Issue| {
         let mut matches = matcher.matches(&issue);
         matches.phrases.sort_by_key(|&(phrase, _)| phrase);

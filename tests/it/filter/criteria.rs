@@ -365,6 +365,7 @@ fn a_figure_is_a_cost_only_where_the_author_minds_it() {
             "It gives 25 tok/s on my phone.".into(),
             false,
         ),
+        ("Chat", "A long prompt takes forever.".into(), true),
         ("v2.1 is out", "The OOM on start is fixed.".into(), false),
         (
             "Long text",
