@@ -4,9 +4,11 @@ mod colouring;
 mod exhibits;
 mod figure;
 mod map;
+pub mod passages;
 
 use itertools::Itertools;
 
+use super::Record;
 use super::language::Language::English;
 use super::links::{self, Selection};
 use super::page::Page;
@@ -19,11 +21,10 @@ use crate::domain::rater::RaterKind;
 use crate::domain::standing::Standing;
 use crate::domain::table::{counted, thousands};
 use crate::text;
+use passages::LEAST_STABILITY;
 
 /// How many repositories and categories a cluster's card names.
 const LEADING: usize = 4;
-/// Under this, a grouping owes more to its seed than to the issues.
-const LEAST_STABILITY: f64 = 0.5;
 
 /// An atlas whose clusters and classes are fields of the explorer.
 struct Linked<'a> {
@@ -41,21 +42,19 @@ struct Group<'a> {
     labelled: Vec<[Cell; 2]>,
 }
 
-pub fn pending(standing: &Standing) -> Page {
+pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("clusters", "Clusters");
-    page.pending("The map of the issues", standing);
-    page
-}
-
-pub fn page(atlas: &Atlas, settings: &Cluster, site: &mut Site) -> Page {
-    let mut page = Page::new("clusters", "Clusters");
+    let Some(atlas) = &record.atlas else {
+        page.pending("The map of the issues", record.standing("clusters"));
+        return page;
+    };
     if atlas.method.runs.is_empty() {
         page.lede = format!("{}.", capitalised(&atlas.summary)).into();
         return page;
     }
-    let linked = Linked::new(atlas, settings, site);
+    let linked = Linked::new(atlas, &record.protocol.cluster, site);
     page.has_contents = !atlas.clusters.is_empty();
-    linked.introduce(&mut page);
+    linked.introduce(&mut page, site);
     map::add(&linked, &mut page, site);
     if !atlas.clusters.is_empty() {
         linked.taxonomy(&mut page);
@@ -133,16 +132,8 @@ impl<'a> Linked<'a> {
         }
     }
 
-    /// The mapped issues, as `169 kept issues`.
     fn mapped(&self) -> Text {
-        let (issues, noun) = match self.atlas.method.scope {
-            Scope::Retained => (Selection::kept(), " kept issues"),
-            Scope::All => (Selection::all(), " issues"),
-        };
-        text![
-            Text::link(thousands(self.atlas.points.len()), issues.href()),
-            noun
-        ]
+        passages::mapped(self.atlas, English)
     }
 
     fn outliers(&self) -> Option<&Group<'a>> {
@@ -151,17 +142,9 @@ impl<'a> Linked<'a> {
             .filter(|group| group.profile.number.is_none())
     }
 
-    fn introduce(&self, page: &mut Page) {
+    fn introduce(&self, page: &mut Page, site: &mut Site) {
         let (atlas, method) = (self.atlas, &self.atlas.method);
-        let (issues, clusters) = (
-            self.mapped().plain(English),
-            counted(atlas.clusters.len(), "cluster"),
-        );
-        page.headline = match atlas.points.len() - atlas.outliers.issues {
-            0 => format!("The {issues} form no cluster"),
-            all if all == atlas.points.len() => format!("The {issues} form {clusters}"),
-            some => format!("{} of the {issues} form {clusters}", thousands(some)),
-        };
+        page.headline = passages::outcome(atlas, site, English);
         let outliers = self.outliers().map(|group| {
             text![
                 " The grey ones, ",
@@ -175,7 +158,7 @@ impl<'a> Linked<'a> {
             " is a dot, near those whose title and prose are most like its own.",
             outliers.unwrap_or_default()
         ];
-        if let Some(stability) = method.stability.filter(|&index| index < LEAST_STABILITY) {
+        if let Some(stability) = passages::instability(atlas) {
             page.caution(text![
                 Text::strong("These clusters are unstable. "),
                 format!("Other seeds group the issues differently (adjusted Rand index {}), so read them as suggestions.", English.decimals(stability, 2))

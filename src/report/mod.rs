@@ -2,17 +2,17 @@
 //! sets them as HTML and writes each also as CSV, LaTeX and SVG. Nothing here touches the disk.
 
 mod chart;
-pub mod clusters;
+mod clusters;
 mod documents;
 mod exhibit;
 pub mod explorer;
 mod language;
 mod latex;
 mod links;
-pub mod page;
+mod page;
 mod pages;
 mod record;
-pub mod site;
+mod site;
 mod table;
 mod text;
 
@@ -26,12 +26,10 @@ pub use record::{CollectionRecord, Record, RoundRecord};
 use site::Site;
 
 /// Every file of the site by its path, but for the explorer's evidence.
-pub fn render(
-    record: &Record,
-    clusters: Page,
-    mut site: Site,
-) -> Result<BTreeMap<String, Vec<u8>>> {
+pub fn render(record: &Record) -> Result<BTreeMap<String, Vec<u8>>> {
     let protocol = record.protocol;
+    let mut site = Site::new(protocol);
+    let clusters = clusters::page(record, &mut site);
     let mut findings: Vec<Page> = (protocol.analysis.questions.iter())
         .map(|question| pages::questions::page(record, question, &mut site))
         .collect();

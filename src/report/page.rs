@@ -11,7 +11,7 @@ pub struct Page {
     /// The page's entry in the navigation.
     pub(super) label: String,
     /// States the finding; until it is set, the label.
-    pub headline: String,
+    pub headline: Text,
     /// The sentence or two under the headline.
     pub lede: Text,
     pub(super) language: Language,
@@ -42,7 +42,7 @@ impl Page {
         Self {
             name: name.to_owned(),
             label: label.to_owned(),
-            headline: label.to_owned(),
+            headline: label.into(),
             lede: Text::default(),
             language: Language::English,
             has_contents: false,

@@ -9,6 +9,7 @@ use super::table::{Cell, Unlinked};
 use super::text::words;
 use crate::domain::answers::{Answer, Answers};
 use crate::domain::audit::{Audit, Findings};
+use crate::domain::clusters::Atlas;
 use crate::domain::collection::{Collection, Comparison, Coverage, Provenance, Route};
 use crate::domain::filtered::Funnel;
 use crate::domain::issue::IssueKey;
@@ -57,6 +58,7 @@ pub struct Record<'a> {
     pub prescreens: Vec<Prescreen>,
     pub audit: Option<Audit>,
     pub answers: Option<Answers>,
+    pub atlas: Option<Atlas>,
 }
 
 /// A collection's issues as `OWNER/NAME#N`. A list that was not stored is `None`.

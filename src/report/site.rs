@@ -134,21 +134,22 @@ impl Site {
                 )
             };
             let html = templates.get_template("page.html")?.render(context! {
-                study => self.title.as_str(),
-                notice => self.notice(language),
-                version => env!("CARGO_PKG_VERSION"),
-                navigation => navigation.clone(),
-                lang => language.tag(),
-                english => language == Language::English,
-                name => page.name.as_str(),
-                label => page.label.as_str(),
-                headline => page.headline.as_str(),
-                lede => Value::from_safe_string(page.lede.html(language)),
-                scripts => assets(".js"),
-                styles => assets(".css"),
-                has_contents => page.has_contents,
-                blocks,
-            })?;
+                           study => self.title.as_str(),
+                           notice => self.notice(language),
+                           version => env!("CARGO_PKG_VERSION"),
+                           navigation => navigation.clone(),
+                           lang => language.tag(),
+                           english => language == Language::English,
+                           name => page.name.as_str(),
+                           label => page.label.as_str(),
+                           headline => page.headline.plain(language),
+            linked_headline => Value::from_safe_string(page.headline.html(language)),
+                           lede => Value::from_safe_string(page.lede.html(language)),
+                           scripts => assets(".js"),
+                           styles => assets(".css"),
+                           has_contents => page.has_contents,
+                           blocks,
+                       })?;
             self.file(&format!("{}.html", page.name), html);
         }
         Ok(())

@@ -1,6 +1,5 @@
 //! Writes the site: gathers every stage's results and hands them to [`crate::report`].
 
-mod clusters;
 mod evidence;
 mod folder;
 mod record;
@@ -12,7 +11,6 @@ use anyhow::{Result, ensure};
 use crate::domain::fingerprint::Fingerprint;
 use crate::domain::standing::{StageState, StageStatus, Standing};
 use crate::report::explorer;
-use crate::report::site::Site;
 use crate::study::Study;
 pub use folder::generated;
 use folder::{Draft, MANIFEST};
@@ -59,9 +57,7 @@ pub fn run(study: &Study, stages: &[StageStatus]) -> Result<()> {
     let mut draft = Draft::start(&study.root.join(FOLDER))?;
     let index = evidence::write(study, &mut draft)?;
     let record = record::gather(study, stages, index)?;
-    let mut site = Site::new(&study.protocol);
-    let clusters = clusters::page(study, record.standing("clusters"), &mut site)?;
-    for (name, content) in crate::report::render(&record, clusters, site)? {
+    for (name, content) in crate::report::render(&record)? {
         draft.write(name, &content)?;
     }
     draft.publish()?;

@@ -85,7 +85,8 @@ fn a_page_a_table_and_a_macro_give_the_same_number() {
     let study = study_of(&issues());
     assert_contains(
         &study.read("site/funnel.html"),
-        "The filter keeps 6 of 8 issues, or 75.0%",
+        "<h1>The filter keeps <a href=\"explorer.html#retained=true\">6</a> of \
+         <a href=\"explorer.html#all\">8 issues</a>, or 75.0%</h1>",
     );
     assert_contains(
         &study.read("site/report-pt.html"),

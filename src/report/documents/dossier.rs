@@ -7,7 +7,6 @@ use crate::domain::protocol::analysis::{Analysis, Question};
 use crate::domain::protocol::labels::{FieldKind, Schema};
 use crate::domain::rater::RaterKind;
 use crate::domain::standing::StageState;
-use crate::report::Record;
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language;
 use crate::report::page::Page;
@@ -19,6 +18,7 @@ use crate::report::pages::{
 use crate::report::site::Site;
 use crate::report::table::Table;
 use crate::report::text::Text;
+use crate::report::{Record, clusters};
 use crate::{cells, prose, say, text};
 
 pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
@@ -40,6 +40,10 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
     filter(&mut page, record, site);
     labelling(&mut page, record, site);
     analysis(&mut page, &record.protocol.analysis, record);
+    if let Some(passage) = clusters::passages::method(record, language) {
+        page.heading(language.pick("Clustering", "Agrupamento"));
+        page.paragraph(passage);
+    }
     threats::add(&mut page, record, site);
     page.heading(language.pick("Data and privacy", "Dados e privacidade"));
     let package = Text::code("stargazer package");

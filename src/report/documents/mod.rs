@@ -13,7 +13,7 @@ use super::page::Page;
 fn start(record: &Record, name: &str, label: &str, language: Language) -> Page {
     let mut page = Page::new(&format!("{name}{}", language.suffix()), label);
     page.language = language;
-    page.headline = record.quote(&record.protocol.title, language).to_owned();
+    page.headline = record.quote(&record.protocol.title, language).into();
     page.has_contents = true;
     if language == Language::Portuguese
         && !record.protocol.translations.contains_key(language.tag())

@@ -4,7 +4,6 @@ use itertools::Itertools;
 
 use super::threats;
 use crate::domain::rater::RaterKind;
-use crate::report::Record;
 use crate::report::language::Language;
 use crate::report::page::Page;
 use crate::report::pages::sample::Sample;
@@ -13,6 +12,7 @@ use crate::report::pages::{
 };
 use crate::report::site::Site;
 use crate::report::text::Text;
+use crate::report::{Record, clusters};
 use crate::{prose, say, text};
 
 pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
@@ -96,6 +96,11 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
         page.paragraph(Text::join([notes.into(), all], " "));
     }
 
+    if let Some(passage) = clusters::passages::result(record, site, language) {
+        page.heading(language.pick("Clusters", "Grupos temáticos"));
+        page.paragraph(passage);
+    }
+
     page.heading(language.pick("Reliability", "Confiabilidade"));
     let rated = sample.iter().flat_map(|sample| &sample.rounds);
     let rated = rated
@@ -109,7 +114,7 @@ pub fn page(record: &Record, site: &mut Site, language: Language) -> Page {
     }
     for (held, people) in rated {
         page.paragraph(text![
-            agreement::passage(held, language),
+            agreement::passage(record, held, site, language),
             " ",
             RaterKind::Human
         ]);

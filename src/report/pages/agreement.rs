@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::agreement_details::{categories, coefficients, confusion, marks};
 use super::compared::{Compared, kappa, pair_name, raw_agreement};
+use super::rounds;
 use super::sample::Sample;
 use crate::domain::protocol::labels::{Coefficient, Threshold};
 use crate::domain::rater::RaterKind;
@@ -19,7 +20,7 @@ use crate::report::table::Table;
 use crate::report::text::{Text, capitalised};
 use crate::stats::agreement::panel::{Judge, Outcome};
 use crate::stats::agreement::round::Panel;
-use crate::{cells, say, text};
+use crate::{cells, prose, say, text};
 
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("agreement", "Agreement");
@@ -30,7 +31,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     if let Some(sample) = Sample::of(record) {
         offer_numbers(&sample, site);
         if sample.rounds.iter().any(|held| held.people().is_some()) {
-            page.headline = verdict(&sample, sample.weakest(), English);
+            page.headline = verdict(&sample, sample.weakest(), English).into();
         }
     }
     for held in record.labelling_rounds().rev() {
@@ -39,7 +40,7 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         };
         let name = &held.round.name;
         page.heading(format!("Round “{name}”"));
-        page.paragraph(passage(held, English));
+        page.paragraph(passage(record, held, site, English));
         for note in &held.agreement.notes {
             page.caution(format!("{note}."));
         }
@@ -175,18 +176,13 @@ pub fn rule(test: Threshold, language: Language) -> String {
 }
 
 /// The outcome of the protocol's test in one round.
-pub fn passage(held: &RoundRecord, language: Language) -> String {
-    let raters = held.people().map_or(0, |panel| panel.raters.len());
-    let (name, size) = (
-        &held.round.name,
-        super::rounds::items(&held.round, held.round.items.len(), language),
-    );
+pub fn passage(record: &Record, held: &RoundRecord, site: &mut Site, language: Language) -> Text {
+    let raters = language.count(held.people().map_or(0, |panel| panel.raters.len()));
+    let (name, size) = (&held.round.name, rounds::size(record, held, site, language));
     let outcome = outcome(held, language);
-    say!(
-        language,
+    prose!(language,
         "Round “{name}” has {size} and {raters} raters. {outcome}.",
-        "A rodada “{name}” tem {size} e {raters} avaliadores. {outcome}."
-    )
+        "A rodada “{name}” tem {size} e {raters} avaliadores. {outcome}."; name, size, raters, outcome)
 }
 
 pub fn outcome(held: &RoundRecord, language: Language) -> String {

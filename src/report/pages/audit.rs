@@ -39,7 +39,8 @@ pub fn add(page: &mut Page, record: &Record, audit: &Audit, site: &mut Site) {
             "By {judge}, the filter has a precision of {} and a recall of {}",
             English.percent(precision.value),
             English.percent(recall.value)
-        );
+        )
+        .into();
         site.number(
             &format!("{kind} filter precision"),
             English.share(precision),

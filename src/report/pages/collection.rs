@@ -16,7 +16,7 @@ use crate::report::page::Page;
 use crate::report::site::Site;
 use crate::report::table::{Cell, Table, Unlinked};
 use crate::report::text::Text;
-use crate::{cells, say};
+use crate::{cells, say, text};
 
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("collection", "Collection");
@@ -29,11 +29,14 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     if issues == 0 {
         page.pending("The corpus", record.standing("issues"));
     } else {
-        page.headline = format!(
-            "{} from {}",
-            English.issues(issues),
-            English.repositories(repositories)
-        );
+        page.headline = text![
+            record
+                .index
+                .cell(&Selection::all())
+                .worded(English.issues(issues)),
+            " from ",
+            repositories_held(record, site).worded(English.repositories(repositories))
+        ];
         let comments: usize = record
             .coverage
             .iter()

@@ -32,11 +32,16 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         "rule kept missed by grid",
         English.count(funnel.kept_missed_by_grid),
     );
-    page.headline = format!(
-        "The filter keeps {} of {}, or {share}",
-        English.count(funnel.kept),
-        English.issues(funnel.total)
-    );
+    let [kept, all] =
+        [Selection::kept(), Selection::all()].map(|issues| record.index.cell(&issues));
+    page.headline = text![
+        "The filter keeps ",
+        kept.text(English),
+        " of ",
+        all.worded(English.issues(funnel.total)),
+        ", or ",
+        share
+    ];
     page.lede = passage(record, funnel, English);
     page.show(figure(record, funnel, English));
 

@@ -38,7 +38,8 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         page.headline = format!(
             "The keywords find {} of the issues that meet the criteria",
             English.fraction(overall.kept.n, relevant)
-        );
+        )
+        .into();
     }
     let mut linked = |count: &Count, label| count_cell(count, label, site).text(English);
     page.lede = text![

@@ -31,7 +31,8 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
             "The search takes {} and {}",
             counted(resource.len() + device.len(), "term"),
             counted(queries, "query")
-        );
+        )
+        .into();
     }
     page.show(terms(
         record,

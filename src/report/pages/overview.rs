@@ -14,7 +14,7 @@ use crate::text;
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let protocol = record.protocol;
     let mut page = Page::new("index", "Overview");
-    page.headline.clone_from(&protocol.title);
+    page.headline = (&protocol.title).into();
     page.lede = (&protocol.summary).into();
 
     match &record.funnel {

@@ -2,7 +2,6 @@
 
 use super::compared::{Compared, kappa, pair_name, raw_agreement};
 use super::{agreement, rounds};
-use crate::cells;
 use crate::domain::rater::RaterKind;
 use crate::domain::standing::StageState;
 use crate::llm::prescreen::{NOT_REPORTABLE, Prescreen, Reason};
@@ -17,6 +16,7 @@ use crate::report::site::Site;
 use crate::report::table::{Cell, Table, Unlinked};
 use crate::report::text::capitalised;
 use crate::stats::agreement::panel::Judge;
+use crate::{cells, text};
 
 pub fn page<'a>(record: &'a Record, site: &mut Site) -> Page {
     let mut page = Page::new("prescreen", "Pre-screen");
@@ -38,11 +38,14 @@ pub fn page<'a>(record: &'a Record, site: &mut Site) -> Page {
         if index == 0 {
             page.caution(NOT_REPORTABLE);
             if prescreen.models.len() > 1 {
-                let all = rounds::items(&held.round, prescreen.items, English);
-                page.headline = format!(
-                    "The models differ in some answer on {} of {all}",
-                    English.count(prescreen.count(Reason::Disagreement))
-                );
+                let differing = queued(prescreen, Reason::Disagreement);
+                let differing = verdicts(record, held, differing, "the models disagree", site);
+                page.headline = text![
+                    "The models differ in some answer on ",
+                    differing.text(English),
+                    " of ",
+                    rounds::size(record, held, site, English)
+                ];
             }
         }
         page.heading(format!("Round “{name}”"));
@@ -122,6 +125,13 @@ fn models(record: &Record, held: &RoundRecord, site: &mut Site) -> Exhibit {
     Exhibit::new(&id, "What each model made of the round", table).basis(RaterKind::Model)
 }
 
+fn queued(prescreen: &Prescreen, reason: Reason) -> impl Iterator<Item = &String> {
+    let queue = prescreen.queue.iter();
+    queue
+        .filter(move |queued| queued.reason == reason)
+        .map(|queued| &queued.item)
+}
+
 fn queue(record: &Record, prescreen: &Prescreen, held: &RoundRecord, site: &mut Site) -> Exhibit {
     let parts = [
         (Reason::Disagreement, "First: the models disagree"),
@@ -129,11 +139,7 @@ fn queue(record: &Record, prescreen: &Prescreen, held: &RoundRecord, site: &mut 
         (Reason::Agreement, "Last: the rest, least sure first"),
     ];
     let rows = parts.map(|(reason, label)| {
-        let ids = prescreen
-            .queue
-            .iter()
-            .filter(|queued| queued.reason == reason)
-            .map(|queued| &queued.item);
+        let ids = queued(prescreen, reason);
         let which = format!("in the pre-screen's queue. {label}");
         cells![label, verdicts(record, held, ids, &which, site)]
     });

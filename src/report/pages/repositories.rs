@@ -26,7 +26,14 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     site.number("repositories included", English.count(included));
     page.lede = passage(record, site, English);
     if included > 0 {
-        page.headline = format!("The study includes {}", English.repositories(included));
+        let names = selection
+            .in_state(Membership::Included)
+            .map(|member| &member.repo);
+        let count = record.items(names, "repositories included", site);
+        page.headline = text![
+            "The study includes ",
+            count.worded(English.repositories(included))
+        ];
     }
     match &record.screening {
         Some(screening) => {

@@ -21,33 +21,7 @@ use crate::{cells, prose, say, text};
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("rounds", "Labelling");
     if let Some(latest) = record.current_round() {
-        let round = &latest.round;
-        let included = latest
-            .decisions
-            .iter()
-            .filter(|d| d.state.is_final() && d.included == Some(true))
-            .count();
-        let who = if round.fictional {
-            "Stand-in raters"
-        } else {
-            "People"
-        };
-        page.headline = match latest.decided() {
-            0 => format!(
-                "A sample of {} waits for its labels",
-                English.issues(round.items.len())
-            ),
-            decided if decided < round.items.len() => format!(
-                "{who} have decided {} of {}",
-                English.count(decided),
-                English.issues(round.items.len())
-            ),
-            decided => format!(
-                "{who} include {} of the {} sampled",
-                English.count(included),
-                English.issues(decided)
-            ),
-        };
+        page.headline = headline(record, latest, site);
     }
     page.lede = "A round is a frozen random sample that several people label apart. An item is decided when they agree or someone has adjudicated it.".into();
     if record.standing("labelling").state != StageState::Done {
@@ -68,11 +42,42 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
     page
 }
 
+fn headline(record: &Record, held: &RoundRecord, site: &mut Site) -> Text {
+    let who = if held.round.fictional {
+        "Stand-in raters"
+    } else {
+        "People"
+    };
+    let all = size(record, held, site, English);
+    let mut count = |which, wanted: fn(&&Decision) -> bool| {
+        let decided = held
+            .decisions
+            .iter()
+            .filter(|decision| decision.state.is_final());
+        let ids = decided.filter(wanted).map(|decision| &decision.item.id);
+        record.items(ids, &held.label(which), site).text(English)
+    };
+    if held.decided() == 0 {
+        text!["A sample of ", all, " waits for its labels"]
+    } else if held.is_decided() {
+        let included = count("included", |decision| decision.included == Some(true));
+        text![who, " include ", included, " of the ", all, " sampled"]
+    } else {
+        text![
+            who,
+            " have decided ",
+            count("decided", |_| true),
+            " of ",
+            all
+        ]
+    }
+}
+
 /// How the round was drawn, in enough detail to draw it again.
 pub fn design(record: &Record, held: &RoundRecord, site: &mut Site, language: Language) -> Text {
     let round = &held.round;
     let (name, seed) = (&round.name, round.seed.to_string());
-    let size = drawn(record, held, site).worded(items(round, round.items.len(), language));
+    let size = size(record, held, site, language);
     let source = match round.source {
         Source::Kept => language.pick("that the filter kept", "que o filtro manteve"),
         Source::Dropped => language.pick("that the filter dropped", "que o filtro descartou"),
@@ -162,6 +167,11 @@ fn exclusion(record: &Record, held: &RoundRecord, site: &mut Site, language: Lan
 pub fn drawn(record: &Record, held: &RoundRecord, site: &mut Site) -> Cell {
     let ids = held.round.items.iter().map(|item| &item.id);
     record.items(ids, &held.label("drawn"), site)
+}
+
+/// The items drawn, as `60 issues`.
+pub fn size(record: &Record, held: &RoundRecord, site: &mut Site, language: Language) -> Text {
+    drawn(record, held, site).worded(items(&held.round, held.round.items.len(), language))
 }
 
 pub fn population(record: &Record, held: &RoundRecord, site: &mut Site) -> Cell {

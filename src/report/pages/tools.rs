@@ -11,6 +11,7 @@ use crate::report::Record;
 use crate::report::chart::{Bars, Ink};
 use crate::report::exhibit::Exhibit;
 use crate::report::language::Language::English;
+use crate::report::links::Selection;
 use crate::report::page::Page;
 use crate::report::site::Site;
 use crate::report::table::Table;
@@ -104,10 +105,17 @@ fn reporters(page: &mut Page, record: &Record, site: &mut Site) {
             site,
         )
     };
+    let (all, read) = (Selection::all(), English.issues(tools.issues_read));
+    let read = match record.index.count(&all) == tools.issues_read {
+        true => Text::link(read, all.href()),
+        false => read.into(),
+    };
     let finding = text![
         "Reporters name a tool in ",
         count(None).text(English),
-        format!(" of the {} read.", English.issues(tools.issues_read))
+        " of the ",
+        read,
+        " read."
     ];
     let rows = ranked(tools, |usage| usage.issues)
         .map(|usage| cells![&usage.tool, &usage.kind, count(Some(&usage.tool))]);

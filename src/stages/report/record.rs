@@ -14,7 +14,7 @@ use crate::domain::standing::{StageState, StageStatus};
 use crate::domain::table::{counted, thousands};
 use crate::report::explorer::Index;
 use crate::report::{CollectionRecord, Record, RoundRecord};
-use crate::stages::{agree, analyze, audit, filter, prescreen};
+use crate::stages::{agree, analyze, audit, cluster, filter, prescreen};
 use crate::study::{CODEBOOK_FILE, Study};
 
 pub fn gather<'a>(study: &'a Study, stages: &[StageStatus], index: Index) -> Result<Record<'a>> {
@@ -60,6 +60,7 @@ pub fn gather<'a>(study: &'a Study, stages: &[StageStatus], index: Index) -> Res
         prescreens: prescreen::reports(study)?,
         audit: audit::latest_report(study)?,
         answers: analyze::answers(study)?,
+        atlas: cluster::atlas(study)?,
     };
     record.renames = renames(study, &record)?;
     record.urls = urls(study, &record)?;

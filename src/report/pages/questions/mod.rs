@@ -77,7 +77,7 @@ pub fn page(record: &Record, question: &Question, site: &mut Site) -> Page {
     let mut breakdowns = writer.breakdowns().into_iter();
     if let Some(mut lead) = breakdowns.next() {
         writer.offer_numbers(&lead);
-        page.headline.clone_from(&lead.headline);
+        page.headline = (&lead.headline).into();
         page.lede = text![&question.text, " ", lead.labels];
         page.caution(lead.caveat.take().unwrap_or_default());
         show(lead, &mut page);
