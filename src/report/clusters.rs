@@ -247,10 +247,17 @@ impl<'a> Linked<'a> {
             .duplicates
             .iter()
             .map(|pair| pair.issue.key.clone());
-        let count = Cell::count(copies.len(), site.set("near-duplicates", copies).href());
+        let subject = match copies.len() {
+            0 => "no issue".into(),
+            count => Text::link(
+                counted(count, "issue"),
+                site.set("near-duplicates", copies).href(),
+            ),
+        };
         page.paragraph(text![
-            format!("Issues whose text has a cosine similarity of {threshold} or more with an earlier one's: "),
-            count.text(English), "."
+            "The text of ",
+            subject,
+            format!(" has a cosine similarity of {threshold} or more with an earlier one's.")
         ]);
         page.show(self.duplicate_table().folded("The pairs"));
     }

@@ -193,7 +193,10 @@ fn a_count_of_the_past_lists_the_issues_of_that_day() {
     study.ok(&["sample", "main", "--size", "2"]);
     study.edit_protocol("match = \"slow\"", "match = \"typo\"");
     study.ok(&["run"]);
-    assert_contains(&study.read("site/funnel.html"), "keeps 2 of 8");
+    assert_contains(
+        &study.read("site/funnel.html"),
+        "25.0% of the issues are kept",
+    );
     for label in ["round main: population", "collection first: kept"] {
         assert_eq!(listed(&study, label), [1, 2, 3, 4, 5, 6], "{label}");
     }
@@ -259,6 +262,45 @@ fn a_failure_is_reported_until_its_repository_is_given_up() {
     let report = study.read("site/report.html");
     assert!(!report.contains("failed"));
     assert_contains(&report, "without a screening");
+}
+
+#[test]
+fn the_documents_say_when_an_included_repository_was_not_collected() {
+    let study = study_of(&issues());
+    let threat = "1 repository</a> whose issues have not been collected";
+    assert!(!study.read("site/report.html").contains(threat));
+    study.ok(&["repos", "add", "o/r", "o/later"]);
+    study.ok(&["run"]);
+    assert_contains(&study.read("site/report.html"), threat);
+}
+
+#[test]
+fn the_documents_tell_of_the_clusters_once_there_are_enough_issues() {
+    let few = study_of(&issues());
+    assert!(!few.read("site/report.html").contains("kept issues form"));
+    assert!(!few.read("site/dossier.html").contains("HDBSCAN"));
+
+    let words = ["disk", "network", "screen", "parser", "login"];
+    let slow = |number: u32| {
+        let [what, with] = [number % 5, number / 5].map(|at| words[at as usize]);
+        issue(
+            number + 1,
+            &format!("The {what} is slow"),
+            &format!("It began after the {with} update."),
+        )
+    };
+    let study = study_of(&(0..25).map(slow).collect::<Vec<_>>());
+    for (page, words) in [
+        ("report", ">25</a> kept issues form"),
+        ("report-pt", "Grupos temáticos"),
+        (
+            "dossier",
+            ">25</a> kept issues were embedded with lexical TF-IDF",
+        ),
+        ("dossier-pt", ">25</a> issues mantidas foram vetorizados"),
+    ] {
+        assert_contains(&study.read(&format!("site/{page}.html")), words);
+    }
 }
 
 #[test]

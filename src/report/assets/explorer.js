@@ -286,7 +286,10 @@
   function resultItem(corpus, row) {
     const { title, address, line } = corpus.head(row);
     const reason = corpus.valuesOf(row, "verdict").find(([field]) => field === "drop_reason");
-    const facts = corpus.valuesOf(row, "fact").map(([, value]) => value);
+    // A bare number says nothing without its field.
+    const facts = corpus
+      .valuesOf(row, "fact")
+      .map(([field, value]) => (/^[\d.]+$/.test(value) ? `${fieldName(field)} ${value}` : value));
     const ruled = reason ? `dropped: ${reason[1]}` : [...new Set(facts)].slice(0, 7).join(", ");
     const meta = make(
       "p",

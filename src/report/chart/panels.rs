@@ -91,11 +91,12 @@ fn draw_periods(periods: &[String], (left, y): (f64, f64), width: f64, canvas: &
         .map_or(0.0, |first| Font::SMALL.measure(first));
     // A label at either end is pushed inwards by up to half its width.
     let stride = ((1.5 * label_width + 6.0) / step).ceil() as usize;
-    for (row, period) in periods
-        .iter()
-        .enumerate()
-        .step_by(stride.next_power_of_two())
-    {
+    // A single label would give the axis no scale.
+    let stride = match stride.next_power_of_two() {
+        even if even < periods.len() => even,
+        _ => stride,
+    };
+    for (row, period) in periods.iter().enumerate().step_by(stride) {
         let x = left + step * (row as f64 + 0.5);
         let start = (x - label_width / 2.0)
             .max(left)

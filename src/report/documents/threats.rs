@@ -155,6 +155,7 @@ fn external(record: &Record, site: &mut Site, language: Language) -> Vec<Text> {
     let mut threats: Vec<Text> = vec![prose!(language,
         "The corpus covers the issue trackers of {held}. Closed products, forums and chats are not in it.",
         "O corpus abrange as issues de {held}. Produtos fechados, fóruns e chats não estão nele."; held)];
+    threats.extend(uncollected(record, site, language));
     let kept = index.count(&Selection::kept());
     let counts = repositories
         .iter()
@@ -215,6 +216,23 @@ fn external(record: &Record, site: &mut Site, language: Language) -> Vec<Text> {
     }
     threats.extend(plain.into_iter().map(Text::from));
     threats
+}
+
+/// The included repositories that were neither mined nor imported, if there are any.
+fn uncollected(record: &Record, site: &mut Site, language: Language) -> Option<Text> {
+    let is_held =
+        |repo: &&String| (record.coverage.iter()).any(|held| held.repo.eq_ignore_ascii_case(repo));
+    let included = record.selection.in_state(Membership::Included);
+    let names = included
+        .map(|member| &member.repo)
+        .filter(|repo| !is_held(repo))
+        .collect_vec();
+    let count = record
+        .items(&names, "repositories included and not collected", site)
+        .worded(language.repositories(names.len()));
+    (!names.is_empty()).then(|| prose!(language,
+        "The selection includes {count} whose issues have not been collected, so the corpus does not stand for all of it.",
+        "A seleção inclui {count} cujas issues não foram coletadas, e o corpus não a representa por inteiro."; count))
 }
 
 /// The outcome in each round that the answers rest on.

@@ -169,8 +169,8 @@ pub fn accuracy(
     let dots = Bars::of(2, found.reader.kind).grouped_by(1).reaching(1.0);
     Exhibit::new("audit-accuracy", title, Table::new(columns, rows))
         .note(prose!(language,
-            "Estimates for the corpus with 95% intervals, as judged by {reader}. An issue is relevant if it meets every criterion. The inverse filter keeps whatever no exclusion rule rejects. n = {n}.",
-            "Estimativas para o corpus com intervalos de 95%, segundo {reader}. Uma issue é relevante se atende a todos os critérios. O filtro inverso mantém tudo o que nenhuma regra de exclusão rejeita. n = {n}.";
+            "Estimates for the corpus with 95% intervals, as judged by {reader}. An issue is relevant if it meets every criterion. The inverse filter keeps whatever no exclusion rule rejects. n\u{a0}=\u{a0}{n}.",
+            "Estimativas para o corpus com intervalos de 95%, segundo {reader}. Uma issue é relevante se atende a todos os critérios. O filtro inverso mantém tudo o que nenhuma regra de exclusão rejeita. n\u{a0}=\u{a0}{n}.";
             reader, n))
         .basis(found.reader.kind)
         .chart(Of(

@@ -21,7 +21,7 @@ pub fn page(site: &Site) -> Page {
         .next()
         .map(|id| format!("\n\\input{{site/tables/{id}}}"));
     page.html(format!(
-        "<pre><code>\\usepackage{{array,booktabs,graphicx,longtable}}\n\\input{{site/macros}}{}</code></pre>",
+        "<pre><code>\\usepackage{{array, booktabs, graphicx, longtable}}\n\\input{{site/macros}}{}</code></pre>",
         example.unwrap_or_default()
     ));
     page.paragraph(text![

@@ -198,22 +198,22 @@ fn kept_by(record: &Record, funnel: &Funnel, field: &str, remarks: &[String]) ->
         ]
     });
     let name = capitalised(&record.name(field, English));
-    let title = match counts.as_slice() {
-        [] => return None,
-        [(_, first), (_, second), ..] if first == second => {
-            format!("{name}: no single value leads")
-        }
-        [(value, count), ..] => format!(
-            "{name}: “{value}” is the commonest, in {} of {} kept",
-            English.count(*count),
-            English.issues(funnel.kept)
-        ),
-    };
+    // The title claims no lead, which takes the intervals of a question's page.
+    let (value, count) = counts.first()?;
+    let title = format!(
+        "{name}: “{value}” in {} of the {} kept",
+        English.count(*count),
+        English.issues(funnel.kept)
+    );
     let table = Table::new([&name, "Kept issues", "Share"], rows);
     let remarks = remarks
         .iter()
         .map(|remark| remark.trim_end_matches('.').into());
-    let n = text!["n = ", index.cell(&Selection::kept()).text(English), "."];
+    let n = text![
+        "n\u{a0}=\u{a0}",
+        index.cell(&Selection::kept()).text(English),
+        "."
+    ];
     let note = Text::join(remarks.chain([n]), ". ");
     let exhibit = Exhibit::new(&format!("kept-by-{field}"), title, table)
         .note(note)

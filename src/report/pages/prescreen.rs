@@ -44,7 +44,8 @@ pub fn page<'a>(record: &'a Record, site: &mut Site) -> Page {
                     "The models differ in some answer on ",
                     differing.text(English),
                     " of ",
-                    rounds::size(record, held, site, English)
+                    rounds::size(record, held, site, English),
+                    rounds::among_several(record, held)
                 ];
             }
         }

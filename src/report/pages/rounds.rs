@@ -21,7 +21,10 @@ use crate::{cells, prose, say, text};
 pub fn page(record: &Record, site: &mut Site) -> Page {
     let mut page = Page::new("rounds", "Labelling");
     if let Some(latest) = record.current_round() {
-        page.headline = headline(record, latest, site);
+        page.headline = text![
+            headline(record, latest, site),
+            among_several(record, latest)
+        ];
     }
     page.lede = "A round is a frozen random sample that several people label apart. An item is decided when they agree or someone has adjudicated it.".into();
     if record.standing("labelling").state != StageState::Done {
@@ -40,6 +43,14 @@ pub fn page(record: &Record, site: &mut Site) -> Page {
         tag(record, held, site);
     }
     page
+}
+
+/// The round's name for the end of a headline, if it could be taken for another.
+pub fn among_several(record: &Record, held: &RoundRecord) -> String {
+    match record.rounds_of(held.round.kind).count() {
+        1 => String::new(),
+        _ => format!(" (round “{}”)", held.round.name),
+    }
 }
 
 fn headline(record: &Record, held: &RoundRecord, site: &mut Site) -> Text {

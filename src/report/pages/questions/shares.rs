@@ -137,6 +137,15 @@ impl Writer<'_> {
             "Share of issues by {of}, with 95% intervals.",
             "Proporção de issues por {of}, com intervalos de 95%."
         );
+        let ranking = lead.filter(|_| variants.len() > 1).map(|(finding, ..)| {
+            let labels = self.labels(finding.labels).to_lowercase();
+            say!(
+                language,
+                " Ranked by {labels}.",
+                " A ordem segue os {labels}."
+            )
+        });
+        let shown = shown + &ranking.unwrap_or_default();
         let note = self.note(first, [shown.into(), Text::join(sizes, " ")]);
         let table = Table::new(columns, rows);
         let mut exhibit = match self.without(first) {
