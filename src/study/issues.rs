@@ -3,11 +3,13 @@
 //! Stages read issues with logins replaced. So nothing that they write can hold a login, and they
 //! give the same results on a corpus and on its pseudonymised archive.
 
+use std::collections::VecDeque;
+use std::sync::mpsc;
+
 use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use rayon::prelude::*;
 use rusqlite::types::Type;
-use rusqlite::{OptionalExtension, Row, params};
+use rusqlite::{OptionalExtension, Row, Rows, params};
 
 use super::corpus::{Corpus, Revision};
 use crate::domain::issue::{Comment, Issue, IssueHead, IssueId, IssueKey, IssueState};
@@ -22,8 +24,9 @@ pub(super) const HEAD_COLUMN_COUNT: usize = 14;
 pub(super) const HEAD_TABLES: &str =
     "issues JOIN repositories ON repositories.id = issues.repository";
 
-/// How much text is read ahead while the cores work on the batch before it.
-const BATCH_BYTES: usize = 2 << 20;
+/// How much text a core takes at a time, and how many such batches are read ahead for it.
+const BATCH_BYTES: usize = 256 << 10;
+const BATCHES_PER_CORE: usize = 4;
 
 /// What storing an issue did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -134,36 +137,48 @@ impl Corpus {
             .db
             .prepare(&select_issues("revision > ? ORDER BY issues.id"))?;
         let mut rows = select.query([since.0])?;
-        let (mut batch, mut finished) = (Vec::<(IssueId, Issue)>::new(), Vec::new());
-        loop {
-            let (mut mapped, mut next) = (Vec::new(), Vec::new());
-            rayon::in_place_scope(|scope| -> Result<()> {
-                scope.spawn(|_| {
-                    let issues = batch.into_par_iter().with_max_len(16);
-                    mapped = issues.map(|(id, issue)| (id, map(issue))).collect();
+        let (map, mut waiting) = (&map, VecDeque::new());
+        let most_waiting = BATCHES_PER_CORE * rayon::current_num_threads();
+        rayon::in_place_scope_fifo(|scope| {
+            loop {
+                let batch = self.read_batch(&mut rows)?;
+                let is_last = batch.is_empty();
+                let (sender, mapped) = mpsc::channel::<Vec<_>>();
+                scope.spawn_fifo(move |_| {
+                    let batch = batch.into_iter().map(|(id, issue)| (id, map(issue)));
+                    // Nobody listens once `sink` has failed.
+                    sender.send(batch.collect()).ok();
                 });
-                progress.advance(finished.len() as u64);
-                finished
-                    .drain(..)
-                    .try_for_each(|(id, value)| sink(id, value))?;
-                let mut bytes = 0;
-                while bytes < BATCH_BYTES
-                    && let Some(row) = rows.next()?
+                waiting.push_back(mapped);
+                while (is_last || waiting.len() > most_waiting)
+                    && let Some(mapped) = waiting.pop_front()
                 {
-                    let (id, issue) = self.read_issue(row)?;
-                    bytes += issue
-                        .texts()
-                        .map(|(_, text)| 512 + text.len())
-                        .sum::<usize>();
-                    next.push((id, issue));
+                    let mapped = mapped.recv()?;
+                    progress.advance(mapped.len() as u64);
+                    mapped
+                        .into_iter()
+                        .try_for_each(|(id, value)| sink(id, value))?;
                 }
-                Ok(())
-            })?;
-            if next.is_empty() && mapped.is_empty() {
-                return Ok(());
+                if is_last {
+                    return Ok(());
+                }
             }
-            (batch, finished) = (next, mapped);
+        })
+    }
+
+    fn read_batch(&self, rows: &mut Rows) -> Result<Vec<(IssueId, Issue)>> {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        while bytes < BATCH_BYTES
+            && let Some(row) = rows.next()?
+        {
+            let (id, issue) = self.read_issue(row)?;
+            bytes += issue
+                .texts()
+                .map(|(_, text)| 512 + text.len())
+                .sum::<usize>();
+            batch.push((id, issue));
         }
+        Ok(batch)
     }
 
     pub(super) fn count(&self, query: &str) -> Result<usize> {

@@ -92,6 +92,9 @@ impl Index {
         mut visit: impl FnMut(usize, &Alternative),
     ) {
         let index = &self.zones[zone as usize];
+        if index.alternatives.is_empty() {
+            return;
+        }
         let mut met = Needs::default();
         for token in tokens {
             met |= index.meets[token.symbol as usize];
@@ -128,6 +131,9 @@ impl ZoneIndex {
         steps: &[Step],
         sets: &mut SymbolSets,
     ) -> Self {
+        if alternatives.is_empty() {
+            return Self::default();
+        }
         let symbol_count = sets.symbol_count();
         let mut needed = IndexSet::<_, FxBuildHasher>::from_iter([SymbolSet::ALL]);
         let mut finder = PairFinder {
