@@ -1,5 +1,6 @@
 //! Numbers the words that patterns name, so that a text's word is looked up once for all of them.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -27,7 +28,7 @@ pub struct Vocabulary {
     id: usize,
     entry_count: usize,
     number_count: usize,
-    words: FxHashMap<String, Symbol>,
+    words: FxHashMap<Vec<u8>, Symbol>,
     /// Stems by their first bytes, the longest first.
     stems: FxHashMap<[u8; SHORTEST_STEM], Vec<(String, Symbol)>>,
 }
@@ -46,14 +47,7 @@ pub fn folded(word: &str) -> String {
         "？" => "?".to_owned(),
         "％" => "%".to_owned(),
         ";" | "，" | "；" | "、" => ",".to_owned(),
-        _ => {
-            let lower = word.to_lowercase();
-            if lower.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-                lower
-            } else {
-                lower.replace(['\'', '’'], "")
-            }
-        }
+        _ => word.to_lowercase().replace(['\'', '’'], ""),
     }
 }
 
@@ -90,7 +84,7 @@ impl Vocabulary {
                     .take_while(|((_, other, _), _)| other.starts_with(text))
                     .count();
             } else {
-                vocabulary.words.insert(text.to_owned(), symbol);
+                vocabulary.words.insert(text.into(), symbol);
             }
             symbols[index] = symbol..symbol + count as Symbol;
         }
@@ -137,15 +131,27 @@ impl Vocabulary {
     #[cold]
     fn symbol(&self, word: &str, kind: Kind) -> Symbol {
         if kind == Kind::Number {
-            return self.words.get(word).copied().unwrap_or(OTHER_NUMBER);
+            return self
+                .words
+                .get(word.as_bytes())
+                .copied()
+                .unwrap_or(OTHER_NUMBER);
         }
-        let word = folded(word);
+        let mut buffer = [0; RECENT_BYTES];
+        let word = match buffer.get_mut(..word.len()) {
+            Some(copy) if word.bytes().all(|byte| byte.is_ascii_alphabetic()) => {
+                copy.copy_from_slice(word.as_bytes());
+                copy.make_ascii_lowercase();
+                Cow::Borrowed(&*copy)
+            }
+            _ => Cow::Owned(folded(word).into_bytes()),
+        };
         let stem = || {
-            let mut stems = self.stems.get(word.as_bytes().first_chunk()?)?.iter();
-            let (_, symbol) = stems.find(|(stem, _)| word.starts_with(stem))?;
+            let mut stems = self.stems.get(word.first_chunk()?)?.iter();
+            let (_, symbol) = stems.find(|(stem, _)| word.starts_with(stem.as_bytes()))?;
             Some(symbol)
         };
-        *self.words.get(&word).or_else(stem).unwrap_or(&UNKNOWN)
+        *self.words.get(&*word).or_else(stem).unwrap_or(&UNKNOWN)
     }
 }
 
