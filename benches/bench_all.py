@@ -104,6 +104,8 @@ def time_filter(timer: Timer, study: Study, corpus: Path) -> None:
     timer.command(study, "collections freeze", "collections", "freeze", "all")
     timer.command(study, "repos mlops")
     timer.command(study, "pretest", "pretest", "slow")
+    study.run("sample", "mistake", "--size", 5)
+    timer.command(study, "withdraw", "withdraw", "mistake")
 
 
 def time_round(timer: Timer, study: Study, folder: Path) -> None:
@@ -118,6 +120,7 @@ def time_round(timer: Timer, study: Study, folder: Path) -> None:
         timer.command(study, f"labels export -o {sheet.name}", "labels", "export", "r", "-o", sheet)
     fill_sheet(sheet, {"include": "no"})
     timer.command(study, "labels import", "labels", "import", "r", sheet, "--as", "b")
+    timer.command(study, "labels rename", "labels", "rename", "r", "b", "d")
     timer.command(study, "adjudicate", "adjudicate", "r")
     with serving(study, "adjudicate", "r", "--as", "c") as url:
         rater = ScriptedRater(url)
