@@ -29,6 +29,11 @@ def labels(study: Study) -> list[str]:
     return sorted(str({**row, "at": None}) for row in study.export("labels"))
 
 
+def answers(study: Study) -> set[str]:
+    """The labels, with those of the rater whom this check renames under the first name."""
+    return {label.replace("'rater': 'd'", "'rater': 'b'") for label in labels(study)}
+
+
 def outcome(study: Study) -> tuple[list[str], list[Row], dict[str, bytes]]:
     study.run("run")
     tables = {path.name: path.read_bytes() for path in study.root.glob("site/tables/rq*.csv")}
@@ -36,9 +41,9 @@ def outcome(study: Study) -> tuple[list[str], list[Row], dict[str, bytes]]:
     return labels(study), study.export("issues"), tables
 
 
-def require_whole(study: Study, earlier: list[str], after: str) -> None:
+def require_whole(study: Study, earlier: set[str], after: str) -> None:
     study.run("status")
-    require(set(earlier) <= set(labels(study)), f"a label was lost after {after}")
+    require(earlier <= answers(study), f"a label was lost after {after}")
     with closing(sqlite3.connect(study.root / "corpus.db")) as db:
         require(db.execute("PRAGMA quick_check").fetchall() == [("ok",)], f"damage after {after}")
 
@@ -68,13 +73,14 @@ def start(study: Study, command: Command) -> subprocess.Popen[bytes]:
 
 
 def finished(done: subprocess.CompletedProcess[str]) -> bool:
-    """A command may refuse to make what an earlier try has made."""
-    return done.returncode == 0 or "exists" in done.stderr
+    """A command may refuse to make or to move what an earlier try has."""
+    refusals = ("exists", "no round", "has no labels in")
+    return done.returncode == 0 or any(refusal in done.stderr for refusal in refusals)
 
 
 def disturb(study: Study, command: Command, draw: random.Random) -> None:
     """Leaves `study` as the undisturbed command leaves it."""
-    earlier, name = labels(study), " ".join(map(str, command[:2]))
+    earlier, name = answers(study), " ".join(map(str, command[:2]))
     with copy_of(study) as killed, copy_of(study) as doubled, on_small_disk(study) as (full, fill):
         began = time.perf_counter()
         study.run(*command)
@@ -120,16 +126,19 @@ def main() -> None:
         sheet = outside / "sheet.csv"
         for rater, include in (("a", "yes"), ("b", "no")):
             study.run("labels", "export", "new", "-o", sheet, "--force")
-            answers = {"include": include, "resource_category": "Memory", "entry_point": "Platform"}
-            fill_sheet(sheet, answers)
+            given = {"include": include, "resource_category": "Memory", "entry_point": "Platform"}
+            fill_sheet(sheet, given)
             disturb(study, ("labels", "import", "new", sheet, "--as", rater), draw)
         item = next(row["id"] for row in study.export("labels", "new"))
         decision = ("--as", "c", "--item", item, "--take", "a", "--why", "scripted")
+        study.run("sample", "mistake", "--size", 5)
         commands: list[Command] = [
+            ("labels", "rename", "new", "b", "d"),
             ("adjudicate", "new", *decision),
             ("prescreen", "new"),
             ("audit", "second-audit", "--size", 40),
             ("pretest", "slow"),
+            ("withdraw", "mistake"),
             ("repos", "add", "example-org/another"),
             ("collections", "freeze", "third"),
             ("cluster", "--all"),
