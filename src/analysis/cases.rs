@@ -340,9 +340,7 @@ pub(super) fn rule_fields(filter: &Filter) -> impl Iterator<Item = String> {
 
 /// Such as `models.size_b`.
 fn details(lexicon: &Lexicon) -> impl Iterator<Item = String> {
-    let written = lexicon.details.iter().map(|detail| &detail.name);
-    let fixed = lexicon.groups.iter().flat_map(|group| group.details.keys());
-    let names = written.chain(fixed).chain(lexicon.lookup.keys()).unique();
+    let names = lexicon.detail_names().unique();
     names.map(|detail| format!("{}.{detail}", lexicon.name))
 }
 

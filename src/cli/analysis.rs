@@ -74,10 +74,7 @@ fn print_answers(invocation: &Invocation, wanted: Option<&str>, list: bool) -> R
     };
     let tables = select(&answers, wanted)?;
     let objects = tables.iter().map(|named| {
-        let Table { columns, rows } = &named.table;
-        let object = |row: &Vec<_>| columns.iter().cloned().zip(row.clone()).collect();
-        let rows: Vec<serde_json::Map<_, _>> = rows.iter().map(object).collect();
-        json!({"name": named.name, "caption": named.caption, "rows": rows})
+        json!({"name": named.name, "caption": named.caption, "rows": named.table.objects()})
     });
     output.show(&objects.collect_vec(), || {
         let each = |named: &NamedTable| {

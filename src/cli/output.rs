@@ -6,7 +6,7 @@ use std::io::Write;
 use anyhow::Result;
 use comfy_table::{CellAlignment, ContentArrangement, presets};
 use serde::Serialize;
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use crate::domain::table::{CellKind, Table};
 use crate::progress::printable;
@@ -18,9 +18,7 @@ pub struct Output {
 impl Output {
     /// Prints `table` aligned, or under `--json` as an array of objects.
     pub fn table(&self, table: &Table) -> Result<()> {
-        let object = |row: &Vec<Value>| table.columns.iter().cloned().zip(row.clone()).collect();
-        let objects: Vec<Map<String, Value>> = table.rows.iter().map(object).collect();
-        self.show(&objects, || aligned(table))
+        self.show(&table.objects(), || aligned(table))
     }
 
     /// Prints `data` under `--json`, and otherwise the text that `describe` makes. That text may

@@ -1,7 +1,7 @@
 //! Rows under named columns: what every command prints and every export writes.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
@@ -44,6 +44,12 @@ impl Table {
             columns,
             rows: rows.into_iter().collect(),
         }
+    }
+
+    /// Each row as an object of its cells by column.
+    pub fn objects(&self) -> Vec<Map<String, Value>> {
+        let object = |row: &Vec<Value>| self.columns.iter().cloned().zip(row.clone()).collect();
+        self.rows.iter().map(object).collect()
     }
 
     /// The columns, each with the narrowest kind that holds all of its cells.

@@ -107,14 +107,6 @@ impl<'a> LexiconReader<'a> {
         })
     }
 
-    /// Every detail that a fact of this lexicon can have.
-    pub fn detail_names(&self) -> impl Iterator<Item = &'a String> {
-        let lexicon = self.lexicon;
-        let of_groups = lexicon.groups.iter().flat_map(|group| group.details.keys());
-        let read = lexicon.details.iter().map(|detail| &detail.name);
-        of_groups.chain(read).chain(lexicon.lookup.keys())
-    }
-
     /// The facts in the order of their first mention.
     pub fn read(&self, document: &Document) -> Vec<Found> {
         let mut tiers = iproduct!([false, true], [false, true]);

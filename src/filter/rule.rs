@@ -279,7 +279,7 @@ impl<'a> Fields<'a, '_> {
                 suggestion(name, known)
             );
         };
-        let details = || self.lexicons[lexicon].detail_names();
+        let details = || self.lexicons[lexicon].lexicon.detail_names();
         if let Some(detail) = detail.filter(|detail| !details().any(|known| known == detail)) {
             bail!(
                 "the lexicon `{name}` has no detail `{detail}`{}",

@@ -305,6 +305,15 @@ impl Filter {
     }
 }
 
+impl Lexicon {
+    /// Every detail that a fact of this lexicon can have. A name may come more than once.
+    pub fn detail_names(&self) -> impl Iterator<Item = &String> {
+        let written = self.details.iter().map(|detail| &detail.name);
+        let fixed = self.groups.iter().flat_map(|group| group.details.keys());
+        written.chain(fixed).chain(self.lookup.keys())
+    }
+}
+
 impl Criterion {
     pub fn default_reason(&self) -> String {
         (self.otherwise.clone()).unwrap_or_else(|| format!("not-{}", self.name))

@@ -184,7 +184,7 @@ impl ZoneIndex {
     }
 }
 
-/// The symbols of which every match holds one past its second part, for a pattern that is long.
+/// The symbols that start a pattern's last required part after its first; every match holds one.
 fn last_needed(nodes: &[Node], steps: &[Step], pattern: Pattern) -> SymbolSet {
     let Shape::Sequence(parts) = &nodes[pattern.0].shape else {
         return SymbolSet::ALL;
